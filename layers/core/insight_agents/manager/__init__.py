@@ -1,0 +1,1 @@
+"""The manager agent: is the question ours, and which branch should answer it."""
