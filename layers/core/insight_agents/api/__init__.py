@@ -1,0 +1,1 @@
+"""The HTTP API, served by API Gateway and by `insight serve`."""

@@ -1,0 +1,1 @@
+"""Files on their way from a browser or client to the loader."""

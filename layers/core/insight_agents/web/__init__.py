@@ -1,0 +1,1 @@
+"""The chat page: plain files, served as they are."""
