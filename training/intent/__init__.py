@@ -1,0 +1,1 @@
+"""Trains the one adapter that serves the gate and the router."""

@@ -1,0 +1,82 @@
+"""Labelled sentences for the gate and the router, split by template."""
+
+import random
+import zlib
+from collections.abc import Sequence
+
+from insight_agents.encoder.adapter import Head
+from insight_agents.manager.intent import words_of
+from training.finetune import Example
+from training.intent.templates import FOLDER, Writer, read_sections
+
+ANALYSES = (
+    *("performance", "why", "trend", "seasonality", "anomalies", "benchmark", "forecast", "pace"),
+    *("stock", "profit", "discounts", "ads", "refunds", "customers", "cohorts", "lapsed"),
+    *("concentration", "basket", "recommendations"),
+)
+HEADS = (
+    Head("domain", "sentence", ("in", "out")),
+    Head("route", "sentence", ("presenter", "insight", "both", "follow_up")),
+    Head("analyses", "sentence", ANALYSES, multi=True),
+)
+
+# Shares of the sentences. "mixed" joins a real question to something off topic: the paper
+# counts a question as in scope when any part of it can be answered.
+_MIX = {
+    "out": 36,
+    "presenter": 22,
+    "follow_up": 5,
+    "insight": 30,
+    "both": 3.5,
+    "two": 2.5,
+    "mixed": 1,
+}
+
+
+class Corpus:
+    """Draws from nine templates in ten, or with `held_out` from the tenth."""
+
+    def __init__(self, vocabulary: Sequence[str], *, held_out: bool, seed: int = 0) -> None:
+        self.rng = random.Random(seed)
+        self.writer = Writer(self.rng, vocabulary)
+        sections = read_sections(*sorted(set(FOLDER.glob("*.txt")) - {FOLDER / "slots.txt"}))
+        self.endings = [
+            (heading.removeprefix("ending "), line)
+            for heading, lines in sections.items()
+            if heading.startswith("ending ")
+            for line in lines
+        ]
+        self.templates = {
+            heading: [line for line in lines if (zlib.crc32(line.encode()) % 10 == 0) == held_out]
+            for heading, lines in sections.items()
+        }
+        self.insights = [(name, line) for name in ANALYSES for line in self.templates[name]]
+
+    def draw(self, count: int) -> list[Example]:
+        return [
+            self._example(kind) for kind in self.rng.choices([*_MIX], [*_MIX.values()], k=count)
+        ]
+
+    def _example(self, kind: str) -> Example:
+        route: str | None = kind
+        analyses = None
+        if kind == "insight":
+            name, template = self.rng.choice(self.insights)
+            analyses = [name]
+        elif kind == "two":
+            (one, first), (other, second) = self.rng.sample(self.insights, 2)
+            template, route, analyses = f"{first} {{and}} {second}", "insight", [one, other]
+        elif kind == "both":
+            name, second = self.rng.choice(self.rng.choice([self.endings, self.insights]))
+            template, analyses = f"{self._pick('presenter')} {{and}} {second}", [name]
+        elif kind == "mixed":
+            parts = self.rng.sample([self._pick("presenter"), self._pick("out")], 2)
+            template, route = " {and} ".join(parts), "presenter"
+        else:
+            template, route = self._pick(kind), None if kind == "out" else kind
+        text = self.writer.dress(self.writer.fill(template))
+        domain = "out" if kind == "out" else "in"
+        return Example(words_of(text), {"domain": domain, "route": route, "analyses": analyses})
+
+    def _pick(self, heading: str) -> str:
+        return self.rng.choice(self.templates[heading])
