@@ -1,0 +1,1 @@
+"""The weekly business review, with a shop's saved questions."""

@@ -1,0 +1,83 @@
+"""What a review covers: its period, and a typed plan for each section that the data allows."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from insight_agents.augmenter import calendar
+from insight_agents.domain.catalogue import Catalogue
+from insight_agents.domain.plan import Grain, Period, Plan
+from insight_agents.errors import InvalidInput
+from insight_agents.generator import format as fmt
+
+_DAY = timedelta(days=1)
+_HISTORY = 13
+"""Buckets in the chart of sales: a quarter of weeks, or a year of months and the one before."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    title: str
+    question: str
+    plan: Plan
+
+
+@dataclass(frozen=True)
+class Review:
+    title: str
+    period: Period
+    notices: list[str]
+    topics: list[Topic]
+
+
+def plan_review(catalogue: Catalogue, today: date) -> Review:
+    """Reviews the latest whole week that is loaded; the latest month, if the data has no weeks."""
+    span = catalogue.span()
+    if span is None or span[0] >= today:
+        raise InvalidInput(f"There are no sales before {fmt.day(today)} to report on.")
+    first, last = span[0], min(span[1], today - _DAY)
+    grains = {source.grain for source in catalogue.sources if "sales" in source.measures}
+    grain: Grain = "week" if grains & {"day", "week"} else "month"
+    week_start = catalogue.settings.week_start if "day" in grains else first.weekday()
+
+    def latest_whole(until: date) -> Period:
+        end = calendar.start_of(until + _DAY, grain, week_start) - _DAY
+        return calendar.whole(end, grain, week_start)
+
+    period, title = latest_whole(last), f"{grain.capitalize()}ly review"
+    behind = period.end < latest_whole(today - _DAY).end
+    notices = []
+    if period.start < first or grains == {"range"}:
+        period, title = Period(start=first, end=last), "Review"
+    if behind:
+        notices.append(
+            f"The loaded sales end on {fmt.day(last)}. Load newer files for a newer review."
+        )
+    return Review(title, period, notices, _topics(catalogue, period, first, behind=behind))
+
+
+def _topics(catalogue: Catalogue, period: Period, first: date, *, behind: bool) -> list[Topic]:
+    when = fmt.during(period.start, period.end)
+    measures = catalogue.measures
+    scorecard = Plan(analysis="performance", period=period)
+    topics = [Topic("How it went", f"How did my business do {when}?", scorecard)]
+    if period.unit and calendar.previous(period).start >= first:
+        why = Plan(analysis="why", metrics=["sales"], period=period)
+        topics.append(Topic("What moved sales", f"Why did sales change {when}?", why))
+        starts = (calendar.shift(period.start, period.unit, -n) for n in range(_HISTORY))
+        history = Period(start=min(s for s in starts if s >= first), end=period.end)
+        series = Plan(metrics=["sales"], grain=period.unit, period=history)
+        topics.append(Topic(f"Sales by {period.unit}", f"Show sales by {period.unit}", series))
+    if catalogue.dimension("product"):
+        best = Plan(metrics=["sales"], dimensions=["product"], period=period, limit=5)
+        topics.append(Topic("Best sellers", f"Which products sold best {when}?", best))
+    unusual = Plan(analysis="anomalies", period=period)
+    topics.append(Topic("Anything unusual", f"Was anything unusual {when}?", unusual))
+    if "ad_spend" in measures:
+        ads = Plan(analysis="ads", period=period)
+        topics.append(Topic("Advertising", f"Did my ads pay {when}?", ads))
+    if "stock" in measures:
+        topics.append(Topic("Stock", "What should I reorder?", Plan(analysis="stock")))
+    if not behind:
+        topics.append(Topic("This month", "How is this month pacing?", Plan(analysis="pace")))
+    advice = Plan(analysis="recommendations")
+    return [*topics, Topic("What to do next", "What should I do next?", advice)]
