@@ -1,5 +1,8 @@
 """The one place that chooses adapters: for the laptop, for Lambda and for tests."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -54,7 +57,24 @@ class Deps:
         return connect(self.settings)
 
 
-@cache
+_chosen: ContextVar[Deps | None] = ContextVar("deps", default=None)
+
+
 def current() -> Deps:
     """This process's adapters, kept so that warm starts reuse the clients."""
+    return _chosen.get() or _from_environment()
+
+
+@contextmanager
+def using(deps: Deps) -> Iterator[None]:
+    """Gives these adapters to the handlers that run in this thread."""
+    token = _chosen.set(deps)
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
+@cache
+def _from_environment() -> Deps:
     return Deps(Settings())

@@ -1,0 +1,55 @@
+"""The manager's two steps, which run side by side: the gate and the router."""
+
+from typing import cast
+
+from insight_agents.domain.answer import Route
+from insight_agents.domain.plan import Analysis
+from insight_agents.domain.question import Brief, Question
+from insight_agents.manager import gate, router
+from insight_agents.workflow.state import Json, Step, Work
+
+ROUTES: tuple[Route, Route] = ("presenter", "insight")
+SURE = 0.9
+
+
+def ood(step: Step) -> Json:
+    step.tell("Reading the question…")
+    question = step.question
+    is_reply = bool(question.history and question.history[-1].choices)
+    exempt = is_reply or bool(step.request.plans)
+    out = not exempt and gate.check(question.text, step.deps.settings).out
+    return {"out": out, "step": step.timed().model_dump()}
+
+
+def route(step: Step) -> Json:
+    if plans := step.request.plans:
+        wanted = {"insight" if plan.analysis else "presenter" for plan in plans}
+        briefs = [Brief(route=r, both=len(wanted) > 1) for r in ROUTES if r in wanted]
+    else:
+        briefs = _briefs(step.question, router.route(step.question.text, step.deps.settings))
+    works = {brief.route: Work(brief=brief, alone=len(briefs) == 1) for brief in briefs}
+    branches = [
+        {"next": "plan", "work": {"inline": works[r].model_dump(mode="json")}}
+        if r in works
+        else {"next": "end", "work": None}
+        for r in ROUTES
+    ]
+    return {"route": briefs[0].route, "branches": branches, "step": step.timed().model_dump()}
+
+
+def _briefs(question: Question, routing: router.Routing) -> list[Brief]:
+    """The branches worth running, the router's choice first."""
+    analyses = cast(list[Analysis], list(routing.analyses))
+    chosen = cast(Route, routing.route)
+    last = next((turn for turn in reversed(question.history) if turn.plans or turn.choices), None)
+    if routing.follow_up:  # "and in March?" belongs to whichever branch answered last
+        earlier = [plan.analysis for plan in last.plans if plan.analysis] if last else []
+        return [Brief(route=(last and last.route) or chosen, analyses=earlier or analyses)]
+    if routing.confidence >= SURE and not routing.both:
+        return [Brief(route=chosen, analyses=analyses, confidence=routing.confidence)]
+    other = ROUTES[chosen == "presenter"]
+    shares = (1.0, 1.0) if routing.both else (routing.confidence, 1 - routing.confidence)
+    return [
+        Brief(route=r, analyses=analyses, both=routing.both, confidence=share)
+        for r, share in zip((chosen, other), shares, strict=True)
+    ]

@@ -1,0 +1,50 @@
+"""The product on a laptop: the same state machine and handlers, in this process."""
+
+from datetime import date
+from pkgutil import resolve_name
+from typing import Any
+
+from insight_agents import wiring
+from insight_agents.errors import InvalidInput, NotFound
+from insight_agents.wiring import Deps
+from insight_agents.workflow.service import Service, WorkflowFailed
+from insight_agents.workflow.state import Json
+from insight_local.runner import ExecutionFailed, Runner
+from insight_statemachine import machines
+
+DEMO = "demo"
+DEFAULT = "default"
+
+
+def invoke(handler: str, event: Json) -> Any:
+    return resolve_name(":".join(handler.rsplit(".", 1)))(event, None)
+
+
+def local_service(deps: Deps | None = None) -> Service:
+    chosen = deps or wiring.current()
+    runner = Runner(machines.definition("ask", machines.handlers("ask")), invoke)
+
+    def run(event: Json) -> Json:
+        try:
+            with wiring.using(chosen):
+                output: Json = runner.run(event)
+        except ExecutionFailed as failure:
+            raise WorkflowFailed(failure.error) from failure
+        return output
+
+    return Service(chosen, run)
+
+
+def choose_shop(deps: Deps, name: str | None, today: date | None = None) -> str:
+    """The named shop; else the user's default or only one; else, while they have none, the demo."""
+    own = [shop for shop in deps.shops.names() if shop != DEMO]
+    if name is None and len(own) > 1 and DEFAULT not in own:
+        raise InvalidInput(f"You have several shops: {', '.join(own)}. Choose one with --shop.")
+    name = name or (DEFAULT if DEFAULT in own else next(iter(own), DEMO))
+    if name == DEMO:
+        from insight_agents.demo.shop import ensure_demo
+
+        ensure_demo(deps, today or date.today())
+    elif name not in own:
+        raise NotFound(f"There is no shop {name!r}. You have: {', '.join([*own, DEMO])}.")
+    return name
