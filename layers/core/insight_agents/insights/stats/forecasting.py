@@ -12,7 +12,7 @@ HALF_LIVES = (7, 21, 63)
 YEAR = 364
 SHORTEST = 14
 COVERAGE = 0.8
-ORIGINS = 26
+ORIGINS = 52
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ def forecast(history: Floats, horizon: int) -> Forecast:
     actual = np.array([padded[origin : origin + reach] for origin in origins])
     tried = np.array([_candidates(history[:origin], reach) for origin in origins])
     errors = np.nansum(np.abs(tried - actual[:, None, :]), axis=(0, 2))
-    if len(history) < YEAR + 28:
-        errors[len(HALF_LIVES) :] = np.inf
+    # Flat months cannot show the worth of the yearly pattern, so it wins when they are close.
+    errors[len(HALF_LIVES) :] = 0.97 * errors[len(HALF_LIVES) :] if _has_year(history) else np.inf
     # The mean of the better half is steadier than the single winner of a noisy contest.
     chosen = np.argsort(errors, kind="stable")[: len(HALF_LIVES)]
     daily = _candidates(history, reach)[chosen].mean(axis=0)
@@ -101,6 +101,11 @@ def _tamed(values: Floats) -> Floats:
     return np.asarray(np.clip(values, min(low - 1.5 * (high - low), 0), high + 1.5 * (high - low)))
 
 
+def _has_year(history: Floats) -> bool:
+    """A year, and enough more to compare today's level with last year's."""
+    return len(history) >= YEAR + 21
+
+
 def _time_of_year(history: Floats, horizon: int) -> Floats:
     """For each past and coming day, how that time of year ran in the years before it.
 
@@ -108,7 +113,7 @@ def _time_of_year(history: Floats, horizon: int) -> Floats:
     growth is left to the level.
     """
     n = len(history)
-    if n < YEAR + 14:
+    if not _has_year(history):
         return np.ones(n + horizon)
     smoothed = smooth(_tamed(history), 14)
     ahead = np.arange(-n, horizon)

@@ -8,7 +8,7 @@ import numpy as np
 from insight_agents.insights.stats.arrays import Floats, Mask, divide, normal_score
 from insight_agents.insights.stats.series import smooth, weekday_factors
 
-FALSE_ALARMS = 0.01
+FALSE_ALARMS = 0.015
 """The chance that one call flags anything in steady series, however many it is given."""
 FEWEST_DATES = 12
 UNCONFIRMED = 2.0
