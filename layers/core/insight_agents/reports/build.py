@@ -1,9 +1,7 @@
 """Makes a report by putting each of its questions to the ask workflow."""
 
 from datetime import UTC, date, datetime
-from typing import TYPE_CHECKING
 
-from insight_agents.conversations.store import Conversations
 from insight_agents.domain.answer import Answer
 from insight_agents.domain.plan import Plan
 from insight_agents.errors import Unavailable
@@ -11,12 +9,10 @@ from insight_agents.reports.page import render_page
 from insight_agents.reports.review import plan_review
 from insight_agents.reports.saved import SavedQuestions
 from insight_agents.reports.store import Contents, Report, Reports, Section
-
-if TYPE_CHECKING:
-    from insight_agents.workflow.service import Service
+from insight_agents.workflow.service import Service
 
 
-def build_report(service: "Service", shop: str, today: date, report_id: str) -> Report:
+def build_report(service: Service, shop: str, today: date, report_id: str) -> Report:
     """Builds and stores the review and the saved questions. The same id is built only once."""
     deps = service.deps
     reports = Reports(deps, shop)
@@ -26,10 +22,7 @@ def build_report(service: "Service", shop: str, today: date, report_id: str) -> 
     review = plan_review(catalogue, today)
 
     def ask(text: str, plans: list[Plan] | None = None) -> Answer:
-        answer = service.ask(shop, text, today=today, plans=plans)
-        # The seller did not have this conversation, so it stays out of their history.
-        Conversations(deps, shop).delete(answer.conversation)
-        return answer
+        return service.ask(shop, text, today=today, plans=plans, keep=False)
 
     asked = [Section(title=t.title, answer=ask(t.question, [t.plan])) for t in review.topics]
     if all(section.answer.status == "error" for section in asked):
@@ -48,7 +41,6 @@ def build_report(service: "Service", shop: str, today: date, report_id: str) -> 
         end=review.period.end,
         created=datetime.now(UTC),
     )
-    notices = ["These figures are demo data."] * catalogue.demo + review.notices
-    contents = Contents(shop=shop, report=report, notices=notices, sections=sections)
+    contents = Contents(shop=shop, report=report, notices=review.notices, sections=sections)
     reports.save(contents, render_page(contents))
     return report
