@@ -44,12 +44,9 @@ def observed(
     """On a laptop there is no Lambda context and nobody to report to, so nothing is emitted."""
 
     def decorate(handler: Handler) -> Handler:
-        @wraps(handler)
-        def guarded(event: Json, context: Any) -> Any:
+        def cleaned(event: Json, context: Any) -> Any:
             try:
-                if context is None:
-                    return handler(event, context)
-                return reported(event, context)
+                return handler(event, context)
             except Unavailable as error:  # Catch matches a class's own name, not its base's
                 raise Unavailable(str(error)) from None
             except Exception as error:
@@ -57,31 +54,37 @@ def observed(
                 raise failed from (error if context is None else None)
 
         def reported(event: Json, context: Any) -> Any:
-            logger, metrics, tracer = tools()
+            logger, _, tracer = tools()
+            logger.set_correlation_id(correlation_id(event))
+            tracer.put_annotation("correlation_id", correlation_id(event))
+            started = time.perf_counter()
+            try:
+                output = cleaned(event, context)
+            except (StepFailed, Unavailable) as error:
+                logger.error("failed", step=name, error=str(error))
+                count("StepFailures")
+                raise
+            for metric, value in {"Steps": 1, **counts(output)}.items():
+                count(metric, value)
+            logger.info("done", step=name, ms=round((time.perf_counter() - started) * 1000))
+            return output
 
-            @metrics.log_metrics(capture_cold_start_metric=True)
-            @tracer.capture_lambda_handler(capture_response=False, capture_error=False)
-            @logger.inject_lambda_context(log_event=False, clear_state=True)
-            def run(event: Json, context: Any) -> Any:
-                logger.set_correlation_id(correlation_id(event))
-                tracer.put_annotation("correlation_id", correlation_id(event))
-                started = time.perf_counter()
-                try:
-                    output = handler(event, context)
-                except Exception as error:
-                    logger.error("failed", step=name, kind=type(error).__name__, at=_place(error))
-                    count("StepFailures")
-                    raise
-                for metric, value in {"Steps": 1, **counts(output)}.items():
-                    count(metric, value)
-                logger.info("done", step=name, ms=round((time.perf_counter() - started) * 1000))
-                return output
+        @wraps(handler)
+        def entry(event: Json, context: Any) -> Any:
+            return (cleaned if context is None else _with_powertools(reported))(event, context)
 
-            return run(event, context)
-
-        return guarded
+        return entry
 
     return decorate
+
+
+@cache
+def _with_powertools(handler: Handler) -> Handler:
+    logger, metrics, tracer = tools()
+    handler = logger.inject_lambda_context(handler, log_event=False, clear_state=True)
+    handler = tracer.capture_lambda_handler(handler, capture_response=False, capture_error=False)
+    measured: Handler = metrics.log_metrics(handler, capture_cold_start_metric=True)
+    return measured
 
 
 def _place(error: Exception) -> str:

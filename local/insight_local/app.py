@@ -1,18 +1,22 @@
 """The product on a laptop: the same state machine and handlers, in this process."""
 
+from contextlib import suppress
 from datetime import date
 from pkgutil import resolve_name
+from threading import Thread
 from typing import Any
 
 from insight_agents import wiring
-from insight_agents.errors import InvalidInput, NotFound
+from insight_agents.demo.shop import DEMO, ensure_demo
+from insight_agents.errors import InvalidInput, NotFound, Unavailable
 from insight_agents.wiring import Deps
 from insight_agents.workflow.service import Service, WorkflowFailed
 from insight_agents.workflow.state import Json
 from insight_local.runner import ExecutionFailed, Runner
 from insight_statemachine import machines
 
-DEMO = "demo"
+__all__ = ["DEFAULT", "DEMO", "choose_shop", "invoke", "local_service", "warm_up"]
+
 DEFAULT = "default"
 
 
@@ -35,6 +39,19 @@ def local_service(deps: Deps | None = None) -> Service:
     return Service(chosen, run)
 
 
+def warm_up(deps: Deps) -> None:
+    """Opens the models in the background while the caller imports DuckDB and reads its data."""
+
+    def open_models() -> None:
+        from insight_agents.encoder.runtime import load
+
+        with suppress(Unavailable):  # the step that needs the model will say so
+            for name in ("intent", "tagger"):
+                load(name, deps.settings)
+
+    Thread(target=open_models).start()
+
+
 def choose_shop(deps: Deps, name: str | None, today: date | None = None) -> str:
     """The named shop; else the user's default or only one; else, while they have none, the demo."""
     own = [shop for shop in deps.shops.names() if shop != DEMO]
@@ -42,8 +59,6 @@ def choose_shop(deps: Deps, name: str | None, today: date | None = None) -> str:
         raise InvalidInput(f"You have several shops: {', '.join(own)}. Choose one with --shop.")
     name = name or (DEFAULT if DEFAULT in own else next(iter(own), DEMO))
     if name == DEMO:
-        from insight_agents.demo.shop import ensure_demo
-
         ensure_demo(deps, today or date.today())
     elif name not in own:
         raise NotFound(f"There is no shop {name!r}. You have: {', '.join([*own, DEMO])}.")

@@ -9,7 +9,6 @@ import logging
 import re
 import time
 from collections.abc import Callable
-from itertools import count
 from typing import Any
 
 Json = dict[str, Any]
@@ -71,7 +70,8 @@ class Runner:
         return data
 
     def _retrying(self, state: Json, data: Any, deadline: float) -> Any:
-        for attempt in count():
+        attempt = 0
+        while True:
             try:
                 return self._work(state, data, deadline)
             except ExecutionFailed as failure:
@@ -79,6 +79,7 @@ class Runner:
                 if not retrier or attempt >= retrier["MaxAttempts"]:
                     raise
                 time.sleep(retrier["IntervalSeconds"] * retrier["BackoffRate"] ** attempt)
+                attempt += 1
 
     def _work(self, state: Json, data: Any, deadline: float) -> Any:
         if state["Type"] == "Parallel":
