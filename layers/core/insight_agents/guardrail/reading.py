@@ -1,0 +1,198 @@
+"""Works out what each figure in a sentence is said to be: whose, of what, when and which way."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+
+from insight_agents.domain.metrics import METRICS
+from insight_agents.guardrail import words
+from insight_agents.guardrail.tokens import Token
+
+_TIMES = ("date", "year", "period")
+_FILLERS = words.HEDGES | {"of", "week", "same", "days"}
+
+
+@dataclass(frozen=True)
+class Topic:
+    """What a sentence is about at some point. A clause that names nothing keeps the last one."""
+
+    names: dict[str, str] = field(default_factory=dict)
+    """The latest member of each dimension."""
+    near: frozenset[str] = frozenset()
+    """The members named last."""
+    metrics: frozenset[str] = frozenset()
+    date: Token | None = None
+
+
+@dataclass(frozen=True)
+class Clause:
+    tokens: list[Token]
+    topic: Topic
+    """As it stands at the clause's end."""
+
+    @property
+    def keys(self) -> list[str]:
+        return [token.key for token in self.tokens if token.kind != "name"]
+
+
+@dataclass(frozen=True)
+class Statement:
+    token: Token
+    topic: Topic
+    against: Token | None
+    """The baseline that its clause names: "on October", "year over year"."""
+    direction: int
+    lead: str
+    """The word that governs it: "to", "from", "by" or "rose"."""
+    after: str
+    is_total: bool
+    is_earlier: bool
+    is_loss: bool
+    is_denied: bool
+    is_comparative: bool
+    """As in "5% higher" and "a $20 drop"."""
+
+
+@dataclass
+class Sentence:
+    tokens: list[Token]
+    clauses: list[Clause] = field(default_factory=list)
+    statements: list[Statement] = field(default_factory=list)
+
+
+def read(tokens: list[Token], dimensions: dict[str, str]) -> Iterator[Sentence]:
+    """`dimensions` holds the members that figures can belong to."""
+    topic = Topic()
+    for run in _split(tokens):
+        sentence = Sentence(run)
+        if run[0].key not in words.PRONOUNS:
+            topic = Topic(metrics=topic.metrics if run[0].key in ("that", "this") else frozenset())
+        for clause in _clauses(run):
+            for index, token in enumerate(clause):
+                if token.kind == "number":
+                    sentence.statements.append(_statement(clause, index, topic, dimensions))
+            topic = _moved(topic, clause, len(clause), dimensions)
+            sentence.clauses.append(Clause(clause, topic))
+        yield sentence
+
+
+def direction_of(key: str, metrics: frozenset[str]) -> int:
+    if key in words.BETTER | words.WORSE:
+        upside_down = any(METRICS[name].good == "down" for name in metrics)
+        return 1 if (key in words.BETTER) != upside_down else -1
+    return (key in words.UP) - (key in words.DOWN)
+
+
+def _split(tokens: list[Token]) -> Iterator[list[Token]]:
+    run: list[Token] = []
+    for token in [*tokens, Token("stop", "")]:
+        if token.kind != "stop":
+            run.append(token)
+        elif run:
+            yield run
+            run = []
+
+
+def _clauses(sentence: list[Token]) -> Iterator[list[Token]]:
+    run: list[Token] = []
+    for token in sentence:
+        breaks = token.kind == "pause" or (token.kind == "word" and token.key in words.BREAKS)
+        if breaks and run and run[-1].key != "compared":
+            yield run
+            run = []
+        if token.kind != "pause":
+            run.append(token)
+    if run:
+        yield run
+
+
+def _lead(clause: list[Token], index: int) -> str:
+    """The word before this token, past articles and hedges."""
+    earlier = (t.key for t in reversed(clause[:index]) if t.key not in words.HEDGES)
+    return next(earlier, "")
+
+
+def _is_baseline(clause: list[Token], index: int) -> bool:
+    """Whether a time is the one compared against, and not the one spoken of."""
+    if clause[index].kind != "date":
+        return True
+    keys = [t.key for t in clause[:index] if t.key not in _FILLERS | {"in", "with", "to"}]
+    is_range = " to " in clause[index].text
+    moved = any(key in words.UP | words.DOWN for key in keys[-2:])
+    lead = keys[-1] if keys else ""
+    if _lead(clause, index) == "on" and moved:
+        return not clause[index].text[0].isdigit() or clause[index].text.isdigit()
+    return lead in words.AGAINST and not (is_range and lead in ("from", "over"))
+
+
+def _moved(topic: Topic, clause: list[Token], end: int, dimensions: dict[str, str]) -> Topic:
+    """The topic after reading a clause up to `end`."""
+    named = {dimensions[t.text]: t.text for t in clause[:end] if _is_member(t, dimensions)}
+    if named:
+        topic = replace(topic, names=topic.names | named, near=frozenset(named.values()))
+    for index, token in enumerate(clause[:end]):
+        if token.kind == "metric":
+            topic = replace(topic, metrics=frozenset({words.METRIC_OF[token.key]}))
+        elif token.kind == "date" and not _is_baseline(clause, index):
+            topic = replace(topic, date=token)
+    return topic
+
+
+def _is_member(token: Token, dimensions: dict[str, str]) -> bool:
+    return token.kind == "name" and token.text in dimensions
+
+
+def _statement(
+    clause: list[Token], index: int, inherited: Topic, dimensions: dict[str, str]
+) -> Statement:
+    before = clause[:index]
+    after = list(takewhile(lambda token: token.kind != "number", clause[index + 1 :]))
+    topic = _moved(inherited, clause, index, dimensions)
+    has_name = any(_is_member(token, dimensions) for token in before)
+    has_date = topic.date is not inherited.date
+    times = [i for i, t in enumerate(clause[: index + 1 + len(after)]) if t.kind in _TIMES]
+    against = next((clause[i] for i in reversed(times) if _is_baseline(clause, i)), None)
+
+    later: dict[str, str] = {}
+    for position, token in enumerate(after, index + 1):
+        linked = _lead(clause, position) in words.LINKS | {"of"}
+        if _is_member(token, dimensions) and (linked or not has_name):
+            later.setdefault(dimensions[token.text], token.text)
+        elif token.kind == "date" and (linked or not has_date):
+            if not _is_baseline(clause, position):
+                topic = replace(topic, date=token)
+    if later:
+        own = {n for n in topic.near if has_name and dimensions[n] not in later}
+        topic = replace(topic, names=topic.names | later, near=frozenset({*own, *later.values()}))
+
+    nearby = [t for t in after[:4] if t.key not in _FILLERS | {"in", "total", "more", "fewer"}]
+    if nearby and nearby[0].kind == "metric":
+        said = topic.metrics if any(t.kind == "metric" for t in before) else frozenset()
+        direct = after[0].kind == "metric"
+        metric = {words.METRIC_OF[nearby[0].key]}
+        topic = replace(topic, metrics=frozenset(metric if direct else said | metric))
+
+    keys = [token.key for token in before if token.kind == "word"]
+    following = [token.key for token in after[:3] if token.kind == "word"]
+    next_word = next((t.key for t in after[:2] if t.kind == "word"), "")
+    trailing = direction_of(next_word, topic.metrics)
+    # "More than $5" bounds a figure; it does not say which way it moved.
+    bounds = {keys[i - 1] for i, key in enumerate(keys) if key == "than" and i == len(keys) - 1}
+    leading = (direction_of(key, topic.metrics) for key in reversed(keys) if key not in bounds)
+    lead = _lead(clause, index)
+    total_words = words.TOTALS & {*keys, *following}
+    return Statement(
+        token=clause[index],
+        topic=topic,
+        against=against,
+        direction=trailing or next(filter(None, leading), 0),
+        lead=lead,
+        after=after[0].key if after else "",
+        is_total=bool(total_words) and (not (has_name or later) or "of" in keys[-3:]),
+        is_earlier=bool(words.EARLIER & {lead, *keys[:1], *following[1:]} - {"from", "over"})
+        or lead == "from"
+        or (against is not None and against.kind != "date" and against in after),
+        is_loss=bool(words.LOSS & {*keys[-3:], *following[:1]}),
+        is_denied=bool(words.NEGATIONS & set(keys)),
+        is_comparative=bool(trailing),
+    )

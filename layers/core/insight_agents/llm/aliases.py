@@ -1,0 +1,63 @@
+"""Stand-ins for members' names, so that a model cannot take a product title for an order."""
+
+import re
+from collections.abc import Iterable
+
+from insight_agents.domain.answer import Result
+
+PRIVATE = {"product", "customer", "customer_id", "order", "sku", "asin", "campaign"}
+"""Dimensions whose members are free text or people."""
+
+_PLAIN = re.compile(r"[^\W\d_]{1,14}(?:[ &-]{1,3}[^\W\d_]{1,14}){0,2}|Q\d|\d{1,2}")
+_ALIAS = re.compile(r"\[\[\d+\]\]")
+
+
+def is_plain(dimension: str, name: str) -> bool:
+    """Short names such as "West" or "Office Supplies" carry meaning, and are shown as they are."""
+    return dimension not in PRIVATE and bool(_PLAIN.fullmatch(name))
+
+
+def named(result: Result) -> dict[str, str]:
+    """Every member that a result names, with its dimension."""
+    names = {fact.subject: "member" for fact in result.facts if fact.subject}
+    for rule in result.plan.filters if result.plan else []:
+        if rule.kind == "members":
+            names |= dict.fromkeys(rule.members, rule.dimension)
+    for table in result.tables:
+        for index, column in enumerate(table.columns):
+            if column.kind == "label":
+                cells = (row[index] for row in table.rows)
+                names |= {str(cell): column.name for cell in cells if cell not in (None, "")}
+    return names | {cause.member: cause.dimension for cause in result.causes or []}
+
+
+def any_of(names: Iterable[str]) -> str:
+    """A pattern for these whole names, longest first. It never matches inside a figure."""
+    options = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    return rf"(?<![\w$£€])(?<!\d[.,-])(?:{options})(?![\w%]|[.,-]\d)"
+
+
+class Aliases:
+    def __init__(self) -> None:
+        self._aliases: dict[str, str] = {}
+
+    @classmethod
+    def of(cls, result: Result) -> "Aliases":
+        aliases = cls()
+        for name, dimension in named(result).items():
+            aliases.hide(dimension, name)
+        return aliases
+
+    def hide(self, dimension: str, name: str) -> str:
+        if not is_plain(dimension, name):
+            self._aliases.setdefault(name, f"[[{len(self._aliases) + 1}]]")
+        return self._aliases.get(name, name)
+
+    def mask(self, text: str) -> str:
+        # A short number in a sentence is more likely a count or a day than somebody's id.
+        present = [n for n in self._aliases if n in text and not (n.isdigit() and len(n) < 5)]
+        return re.sub(any_of(present), lambda match: self._aliases[match[0]], text)
+
+    def restore(self, text: str) -> str:
+        names = {alias: name for name, alias in self._aliases.items()}
+        return _ALIAS.sub(lambda match: names.get(match[0], match[0]), text)

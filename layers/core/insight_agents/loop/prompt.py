@@ -1,0 +1,89 @@
+"""What the model sees on each round: the rules, the shop, the question and its work so far."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from insight_agents.domain.answer import Cell, Result
+from insight_agents.domain.catalogue import Catalogue, Source
+from insight_agents.domain.question import Question
+from insight_agents.generator.writer import STYLE
+from insight_agents.llm.aliases import Aliases
+from insight_agents.llm.calls import clipped, compact
+from insight_agents.loop import limits, tools
+from insight_agents.loop.state import LoopState, Move
+from insight_agents.planner.llm import context
+from insight_agents.ports.llm import Prompt, Tool
+
+VIEWS_LENGTH = 6000
+
+
+@cache
+def _shared() -> str:
+    return f"{context.text_of(__package__, 'task.md')}{STYLE}\n{context.language()}"
+
+
+def prompt_for(
+    state: LoopState,
+    question: Question,
+    catalogue: Catalogue,
+    aliases: Aliases,
+    repair: tuple[Tool, str] | None = None,
+) -> Prompt:
+    """With `repair`, the executor is asking for one tool, with an instruction of its own."""
+    left = limits.STEPS - state.turns
+    closing = (
+        "This is your last reply: finish or decline." if left <= 1 else f"{left} replies left."
+    )
+    lines = [
+        context.dates(question),
+        *context.conversation(question.history[-2:], aliases),
+        f"Question: {compact(question.text)}",
+        *(line for move in state.moves for line in _move(move)),
+        repair[1] if repair else closing,
+    ]
+    views = clipped("\n".join(_view(s, catalogue) for s in catalogue.sources), VIEWS_LENGTH)
+    system = (_shared(), f"{context.shop(catalogue)}\n## Views\n{views}")
+    # The same tools on every call keep the cached prefix valid.
+    return Prompt("repair" if repair else "think", system, "\n".join(lines), tools.ALL)
+
+
+def _view(source: Source, catalogue: Catalogue) -> str:
+    dimensions = filter(None, map(catalogue.dimension, source.dimensions))
+    texts = [f"{d.name} (key {d.key})" if d.key else d.name for d in dimensions]
+    dates = ["date", *(["end_date"] if source.grain != "day" else []), *source.dates]
+    numbers = [*source.measures, *(["hour"] if source.has_hours else [])]
+    covered = f"{source.covered[0][0]} to {source.covered[-1][1]}" if source.covered else "empty"
+    return (
+        f"{source.view}: platform {compact(source.platform)}, {source.rows} rows by {source.grain}, "
+        f"{covered}{' with gaps' if source.covered[1:] else ''}, currency "
+        f"{'/'.join(source.currencies) or 'unknown'}. DATE {', '.join(dates)}. "
+        f"Text {', '.join([*texts, 'currency'])}. Numbers {', '.join(numbers)}."
+    )
+
+
+def _move(move: Move) -> Iterator[str]:
+    if move.tool:
+        yield f"\nYou called {move.tool} {clipped(compact(move.input), limits.SOURCE_LENGTH + 500)}"
+    if move.result:
+        yield from _result(move.name, move.result)
+    else:
+        yield clipped(move.remark, 1500)
+
+
+def _result(name: str, result: Result) -> Iterator[str]:
+    if result.interpretation and not result.ad_hoc:
+        yield f"Computed: {compact(result.interpretation)}"
+    if result.text or result.notes:
+        yield f"Found: {compact(clipped(result.text or ' '.join(result.notes), 1200))}"
+    for table in result.tables[:1]:
+        total = table.total_rows if table.artifact else len(table.rows)
+        rows = table.rows[: limits.PREVIEW_ROWS]
+        part = f", the first {len(rows)} shown" if total != len(rows) else ""
+        yield f"{name}: {total} rows{part}, columns {compact([c.name for c in table.columns])}"
+        yield from (clipped(compact([*map(_brief, row)]), 400) for row in rows)
+
+
+def _brief(cell: Cell) -> Cell:
+    if isinstance(cell, float):
+        return round(cell, 2) if abs(cell) >= 10 else float(f"{cell:.4g}")
+    return cell
