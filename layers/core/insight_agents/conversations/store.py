@@ -1,7 +1,7 @@
 """A shop's conversations: messages, the plans behind them, and their artifacts."""
 
 import builtins
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from insight_agents.conversations import events
 from insight_agents.conversations.ids import answer_prefix, checked, new_id
@@ -28,6 +28,8 @@ class Conversation(Model):
 class Message(Model):
     question: str
     asked: datetime
+    today: date
+    """The shop's day, against which the question's periods were resolved."""
     answer: Answer
 
 
@@ -35,14 +37,15 @@ class Conversations:
     def __init__(self, deps: Deps, shop: str) -> None:
         self._records, self._objects, self._shop = deps.records, deps.objects, shop
 
-    def add(self, question: str, answer: Answer) -> None:
+    def add(self, question: str, today: date, answer: Answer) -> None:
         """Stores an exchange. The same answer id again replaces it, and adds no second turn."""
         shop, conversation, now = self._shop, checked(answer.conversation), datetime.now(UTC)
         earlier = self._records.get(shop, f"answer/{checked(answer.id)}")
         place = earlier["turn"] if earlier else f"turn/{conversation}/{new_id()}"
         parcel = pack(answer, self._objects, answer_prefix(shop, answer.id) + "answer.json")
-        record = {"question": question, "asked": now.isoformat(), "turn": place, "answer": parcel}
-        self._records.put(shop, f"answer/{answer.id}", {"format": FORMAT, **record})
+        when = {"asked": now.isoformat(), "today": today.isoformat()}
+        record = {"format": FORMAT, "question": question, **when, "turn": place, "answer": parcel}
+        self._records.put(shop, f"answer/{answer.id}", record)
         turn = _turn(question, answer).model_dump(mode="json")
         self._records.put(shop, place, {"format": FORMAT, "answer": answer.id, "turn": turn})
         head = self._records.get(shop, f"conversation/{conversation}")
@@ -70,7 +73,7 @@ class Conversations:
     def message(self, answer_id: str) -> Message:
         record = self._stored(answer_id)
         answer = unpack(Answer, record["answer"], self._objects)
-        return Message(question=record["question"], asked=record["asked"], answer=answer)
+        return Message(answer=answer, **{k: record[k] for k in ("question", "asked", "today")})
 
     def answer(self, answer_id: str) -> Answer:
         return self.message(answer_id).answer

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from insight_agents.domain.base import Model
-from insight_agents.domain.plan import Plan
+from insight_agents.domain.plan import Period, Plan
 
 Status = Literal[
     "answered", "clarify", "no_data", "out_of_scope", "unsupported", "blocked", "error"
@@ -46,6 +46,8 @@ class Fact(Model):
     when: str | None = None
     is_change: bool = False
     """Whether its sign is a direction."""
+    name: str | None = None
+    """What code finds it by: for a total, the name of the column that it totals."""
 
 
 class Cause(Model):
@@ -60,6 +62,10 @@ class Result(Model):
     status: Status = "answered"
     plan: Plan | None = None
     """As it ran: defaults filled in, and periods cut to compare fairly."""
+    covered: Period | None = None
+    """From the first to the last loaded day that the figures rest on."""
+    partial: list[str] = []
+    """The time buckets that the period or the data covers only in part."""
     text: str = ""
     """For any status but `answered`, the reason."""
     interpretation: str = ""
@@ -95,7 +101,10 @@ class Trace(Usage):
     gate: Literal["in", "out"] = "in"
     planner: Literal["local", "llm", "loop", "example"] | None = None
     writer: Literal["template", "llm"] = "template"
+    planned: list[Plan] = []
+    """As a planner wrote them. Empty when the caller gave typed plans."""
     plans: list[Plan] = []
+    """As they ran."""
     sql: list[str] = []
     code: list[str] = []
     steps: list[StepTime] = []

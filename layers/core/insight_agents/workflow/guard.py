@@ -68,6 +68,8 @@ def _reviewed(
     answering = [work for work in works if has_answered(work)]
     answer = merge(results + lost, answering[0].brief.route if len(answering) == 1 else choice)
     answer.trace.planner, answer.trace.writer = (answering or works)[0].planner, writer
+    if not step.request.plans:
+        answer.trace.planned = [p for work in works if work.planning for p in work.planning.plans]
     return answer
 
 

@@ -1,7 +1,5 @@
 """The planner step: the small model first, the LLM for what is left, the loop for the rest."""
 
-from contextlib import suppress
-
 from insight_agents.domain.catalogue import Catalogue
 from insight_agents.domain.question import Planning
 from insight_agents.errors import InvalidInput, Unavailable
@@ -24,6 +22,9 @@ def plan(step: Step) -> Json:
             other = "insight" if work.brief.route == "presenter" else "presenter"
             work.brief = work.brief.model_copy(update={"route": other, "confidence": 1.0})
             work.planning = _plan(step, work, catalogue)
+        if work.planner != "local" and work.planning.plans and not work.brief.both:
+            is_insight = any(plan.analysis for plan in work.planning.plans)
+            work.brief.route = "insight" if is_insight else "presenter"
         if work.planning.outcome != "beyond" or work.planner != "llm":
             return step.hand_over(work, "execute" if work.planning.plans else "end")
     return _think(step, work, catalogue)
@@ -33,34 +34,44 @@ def _plan(step: Step, work: Work, catalogue: Catalogue) -> Planning:
     if typed := step.request.plans:
         mine = [p for p in typed if (p.analysis is None) == (work.brief.route == "presenter")]
         return Planning(outcome="planned", plans=mine)
-    always = step.deps.settings.planner == "llm"
-    if always and (planning := _ask_llm(step, work, catalogue)):
-        return planning
+    always, outage = step.deps.settings.planner == "llm", None
+    if always:
+        planning, outage = _ask_llm(step, work, catalogue)
+        if planning:
+            return planning
     work.planner = "local"
     try:
-        planning = plan_locally(step.question, work.brief, catalogue, step.deps)
+        local = plan_locally(step.question, work.brief, catalogue, step.deps)
     except InvalidInput as error:
         return Planning(outcome="clarify", message=str(error))
-    if planning.outcome not in UNPLANNED:
-        return planning
-    if remembered := recall(step.question, catalogue, step.deps):
+    # A branch that the router thinks the less likely is not worth a second try.
+    if local.outcome not in UNPLANNED or work.brief.confidence < 0.5:
+        return local
+    if not work.brief.both and (remembered := recall(step.question, catalogue, step.deps)):
         work.planner = "example"
         return remembered
-    # A branch that the router thinks the less likely is not worth an LLM call.
-    is_worth_a_call = not always and work.brief.confidence >= 0.5
-    return (_ask_llm(step, work, catalogue) if is_worth_a_call else None) or planning
-
-
-def _ask_llm(step: Step, work: Work, catalogue: Catalogue) -> Planning | None:
-    """None without an LLM, and when it is down or the shop's budget is spent."""
-    with metered(step, work.usage) as meter, suppress(Unavailable):
-        if meter:
-            from insight_agents.planner.llm.planner import plan_with_llm
-
-            planning = plan_with_llm(step.question, work.brief, catalogue, step.deps, meter)
-            work.planner = "llm"
+    if not always:
+        planning, outage = _ask_llm(step, work, catalogue)
+        if planning:
             return planning
-    return None
+    return local.model_copy(update={"message": f"{local.message} {outage}"}) if outage else local
+
+
+def _ask_llm(
+    step: Step, work: Work, catalogue: Catalogue
+) -> tuple[Planning | None, Unavailable | None]:
+    """Neither without an LLM; the outage when it is down or the shop's budget is spent."""
+    with metered(step, work.usage) as meter:
+        if not meter:
+            return None, None
+        from insight_agents.planner.llm.planner import plan_with_llm
+
+        try:
+            planning = plan_with_llm(step.question, work.brief, catalogue, step.deps, meter)
+        except Unavailable as outage:
+            return None, outage
+    work.planner = "llm"
+    return planning, None
 
 
 def _think(step: Step, work: Work, catalogue: Catalogue) -> Json:

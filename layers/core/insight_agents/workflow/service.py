@@ -69,7 +69,7 @@ class Service:
             answer.demo = True
             answer.text += " (Demo data.)" * (answer.status == "answered")
         if keep:
-            store.add(question.text, answer)
+            store.add(question.text, question.today, answer)
         return answer
 
     def _answer(self, request: Request) -> Answer:
