@@ -50,19 +50,14 @@ def finetune(
     heads: Sequence[Head],
     examples: Sequence[Example],
     recipe: Recipe,
-    start: Adapter | None = None,
 ) -> Adapter:
-    """Train on `examples`, from nothing or on from `start`, which has the same heads and rank."""
+    """Train on `examples`, on one thread."""
     torch.manual_seed(recipe.seed)
     torch.set_num_threads(1)
-    seen = {hint for example in examples for hint in example.hints or () if hint}
-    hints = start.hints if start else tuple(sorted(seen))
+    hints = tuple(sorted({hint for example in examples for hint in example.hints or () if hint}))
     # Without hardware for it, bfloat16 is many times slower than float32.
     dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
     network = Network(base, heads, len(hints), recipe.rank, dtype)
-    if start:
-        for name, parameter in network.trained.items():
-            parameter.data.copy_(torch.from_numpy(start.arrays[name]))
     splitter = Splitter(base.folder / "tokenizer.json", hints)
     windows = [next(splitter.windows(example.words, example.hints)) for example in examples]
     batches = _batches([len(window.ids) for window in windows], recipe)

@@ -3,6 +3,7 @@
 import random
 import zlib
 from collections.abc import Sequence
+from typing import Literal
 
 from insight_agents.encoder.adapter import Head
 from insight_agents.manager.intent import words_of
@@ -17,6 +18,8 @@ ANALYSES = (
 HEADS = (
     Head("domain", "sentence", ("in", "out")),
     Head("route", "sentence", ("presenter", "insight", "both", "follow_up")),
+    # Choosing one is learnt much sooner than nineteen yes-or-no questions, which find a second.
+    Head("analysis", "sentence", ANALYSES),
     Head("analyses", "sentence", ANALYSES, multi=True),
 )
 
@@ -33,13 +36,20 @@ _MIX = {
 }
 
 
-class Corpus:
-    """Draws from nine templates in ten, or with `held_out` from the tenth."""
+Part = Literal["all", "kept", "held_out"]
 
-    def __init__(self, vocabulary: Sequence[str], *, held_out: bool, seed: int = 0) -> None:
+
+def _part_of(template: str) -> Part:
+    return "kept" if zlib.crc32(template.encode()) % 6 else "held_out"
+
+
+class Corpus:
+    """Draws from all the templates, from the `kept` five in six, or from the `held_out` sixth."""
+
+    def __init__(self, vocabulary: Sequence[str], part: Part, seed: int = 0) -> None:
         self.rng = random.Random(seed)
         self.writer = Writer(self.rng, vocabulary)
-        sections = read_sections(*sorted(set(FOLDER.glob("*.txt")) - {FOLDER / "slots.txt"}))
+        sections = read_sections(*sorted(FOLDER.glob("*.txt")))
         self.endings = [
             (heading.removeprefix("ending "), line)
             for heading, lines in sections.items()
@@ -47,7 +57,7 @@ class Corpus:
             for line in lines
         ]
         self.templates = {
-            heading: [line for line in lines if (zlib.crc32(line.encode()) % 10 == 0) == held_out]
+            heading: [line for line in lines if part in ("all", _part_of(line))]
             for heading, lines in sections.items()
         }
         self.insights = [(name, line) for name in ANALYSES for line in self.templates[name]]
@@ -75,8 +85,14 @@ class Corpus:
         else:
             template, route = self._pick(kind), None if kind == "out" else kind
         text = self.writer.dress(self.writer.fill(template))
-        domain = "out" if kind == "out" else "in"
-        return Example(words_of(text), {"domain": domain, "route": route, "analyses": analyses})
+        labels = {
+            "domain": "out" if kind == "out" else "in",
+            "route": route,
+            "analysis": analyses[0] if analyses and len(analyses) == 1 else None,
+            "analyses": analyses,
+        }
+        return Example(words_of(text), labels)
 
     def _pick(self, heading: str) -> str:
-        return self.rng.choice(self.templates[heading])
+        # Of two templates take the longer, which can give more different sentences.
+        return max(self.rng.choices(self.templates[heading], k=self.rng.choice([1, 2])), key=len)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "sentences"
+_WORDS = Path(__file__).parent / "words"
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _SLOT = re.compile(r"\{(\w+)\}")
@@ -51,9 +52,11 @@ class Writer:
         self.rng = rng
         self.slots = {
             name: [filler.strip() for line in lines for filler in line.split(";")]
-            for name, lines in read_sections(FOLDER / "slots.txt").items()
+            for name, lines in read_sections(_WORDS / "slots.txt").items()
         }
         self.slots["word"] = list(vocabulary)
+        groups = [line.split("; ") for line in read_sections(_WORDS / "synonyms.txt")["synonyms"]]
+        self.synonyms = {word: group for group in groups for word in group}
 
     def fill(self, template: str) -> str:
         text = template
@@ -65,6 +68,8 @@ class Writer:
     def dress(self, text: str) -> str:
         """Add greetings, back story and slips. Every class gets them, so they tell nothing."""
         chance = self.rng.random
+        if text.startswith(("wh", "how")) and chance() < 0.12:
+            text = f"{self.fill('{asking}')} {text}"
         if chance() < 0.07:
             text = (
                 self.fill(self.rng.choice(["{story} ", "{story} ", "{story} {story} "]))
@@ -77,7 +82,10 @@ class Writer:
             text += self.fill(self.rng.choice(["?", ",", ".", ""])) + " " + self.fill("{closer}")
         elif chance() < 0.03:
             text += "? " + self.fill("{story}")
-        words = text.split()
+        words = [
+            self.rng.choice(self.synonyms.get(word, [word])) if chance() < 0.2 else word
+            for word in text.split()
+        ]
         if chance() < 0.1:
             words = [_SHORTHAND.get(word, word) if chance() < 0.6 else word for word in words]
         if chance() < 0.2:

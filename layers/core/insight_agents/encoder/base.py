@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from insight_agents.errors import Unavailable
+
 Floats = NDArray[np.float32]
 
 DEFAULT_NAME = "sentence-transformers/all-MiniLM-L6-v2"
@@ -25,7 +27,7 @@ _LAYER_PARTS = {
 }
 
 
-class EncoderError(Exception):
+class EncoderError(Unavailable):
     """The encoder cannot be set up. The message tells the user what to do."""
 
 

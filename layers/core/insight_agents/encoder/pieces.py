@@ -51,6 +51,10 @@ class Splitter:
             size += len(pieces)
         yield self._window(held, size)
 
+    def knows(self, word: str) -> bool:
+        pieces = self._pieces(word)
+        return len(pieces) == 1 and pieces[0] != self._unknown
+
     def _split(self, word: str) -> list[int]:
         # A lone surrogate, which JSON can carry, is not text to the tokenizer.
         text = word.encode(errors="replace").decode()

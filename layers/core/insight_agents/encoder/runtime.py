@@ -84,6 +84,10 @@ class Encoder:
         }
         return Reading(self.heads, probabilities, vector, word_vectors)
 
+    def knows(self, word: str) -> bool:
+        """Whether the word is whole in the base's vocabulary, and so probably no typo."""
+        return self._splitter.knows(word)
+
     def _classify(self, head: Head, vectors: Floats) -> Floats:
         arrays = self.adapter.arrays
         logits = vectors @ arrays[f"head.{head.name}.weight"].T + arrays[f"head.{head.name}.bias"]

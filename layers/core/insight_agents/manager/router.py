@@ -37,12 +37,12 @@ def routing_of(reading: Reading) -> Routing:
     branch: Literal["presenter", "insight"] = (
         "insight" if kinds["insight"] + kinds["both"] > 0.5 else "presenter"
     )
-    paths = reading.scores("analyses")
-    first, second = sorted(paths, key=paths.__getitem__, reverse=True)[:2]
+    likeliest, asked = reading.scores("analysis"), reading.scores("analyses")
+    first, second = sorted(asked, key=lambda name: asked[name] + likeliest[name], reverse=True)[:2]
     return Routing(
         route=branch,
         confidence=kinds[branch],
-        analyses=[first, second] if paths[second] > _SECOND_ANALYSIS else [first],
+        analyses=[first, second] if asked[second] > _SECOND_ANALYSIS else [first],
         both=kind == "both",
         follow_up=kind == "follow_up",
     )
