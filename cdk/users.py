@@ -49,6 +49,9 @@ class Users(Construct):
                 callback_urls=[page],
                 logout_urls=[page],
             ),
+            read_attributes=cognito.ClientAttributes()
+            .with_standard_attributes(email=True, email_verified=True)
+            .with_custom_attributes("shop"),
             # Left unset, this would let a user who has no shop yet give themselves one.
             write_attributes=cognito.ClientAttributes().with_standard_attributes(email=True),
             prevent_user_existence_errors=True,
