@@ -98,7 +98,8 @@ class Conversations:
         for turn in turns:
             self._objects.delete_all(answer_prefix(self._shop, turn["answer"]))
             self._records.delete_all(self._shop, f"event/{turn['answer']}/")
-            self._records.delete(self._shop, f"answer/{turn['answer']}")
+            for kind in ("feedback", "answer"):
+                self._records.delete(self._shop, f"{kind}/{turn['answer']}")
         self._records.delete(self._shop, f"conversation/{conversation}")
         self._records.delete_all(self._shop, f"turn/{conversation}/")
 

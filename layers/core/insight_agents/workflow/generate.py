@@ -31,7 +31,7 @@ def generate(step: Step) -> Json:
             _write(step, work)
     tables = (table for result in work.results for table in result.tables)
     for number, table in enumerate(tables):
-        _cut(step, table, f"{work.brief.route}-{number}.json")
+        _cut(step, table, f"table-{work.lane}-{number}.json")
     return step.hand_over(work, "end")
 
 

@@ -31,7 +31,7 @@ def guard(step: Step) -> Json:
     if screen and screen["gate"]["out"]:
         answer = merge([OUT_OF_SCOPE], None)
         answer.trace.gate = "out"
-    elif failures and not any(w.brief.both or w.brief.route == choice for w in works):
+    elif failures and not any(w.brief.both or w.lane == 0 for w in works):
         answer = merge([_failure(failures[0])], choice)
     else:
         heard = speakers(works, choice)

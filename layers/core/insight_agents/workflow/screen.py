@@ -27,7 +27,7 @@ def route(step: Step) -> Json:
         briefs = [Brief(route=r, both=len(wanted) > 1) for r in ROUTES if r in wanted]
     else:
         briefs = _briefs(step.question, router.route(step.question.text, step.deps.settings))
-    works = {brief.route: Work(brief=brief, alone=len(briefs) == 1) for brief in briefs}
+    works = {b.route: Work(brief=b, lane=n, alone=len(briefs) == 1) for n, b in enumerate(briefs)}
     branches = [
         {"next": "plan", "work": {"inline": works[r].model_dump(mode="json")}}
         if r in works

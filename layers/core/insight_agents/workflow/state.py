@@ -33,6 +33,8 @@ class Work(Model):
     """One branch's progress."""
 
     brief: Brief
+    lane: int = 0
+    """0 for the router's choice, 1 for the other. A planner may change the brief's route."""
     alone: bool = True
     """The router ended the other branch before it began."""
     planner: Literal["local", "llm", "loop", "example"] | None = None
@@ -64,7 +66,7 @@ class Step:
     def _turn(self) -> str:
         """Tells this run from the other branch's and from the loop's other rounds."""
         work = self.work
-        return f"{work.brief.route}-{len(work.steps)}-{self.name}" if work else self.name
+        return f"{work.lane}-{len(work.steps)}-{self.name}" if work else self.name
 
     def tell(self, message: str, **artifact: Any) -> None:
         kind: Literal["status", "artifact"] = "artifact" if artifact else "status"
