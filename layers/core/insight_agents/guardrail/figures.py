@@ -89,10 +89,8 @@ def _when(said: Statement, claim: Claim, evidence: Evidence) -> bool:
     if date & claim.spans:
         return True
     if against and against.kind == "date":
-        return (
-            (bool(claim.bases)
-            and within(claim.spans, evidence.spans(against)))
-            or bool(claim.spans & evidence.spans(against))
+        return (bool(claim.bases) and within(claim.spans, evidence.spans(against))) or bool(
+            claim.spans & evidence.spans(against)
         )
     # A baseline needs no date after "from" or "against", unless the sentence gives it a wrong one.
     dated_otherwise = bool(said.topic.date) and not date & evidence.period

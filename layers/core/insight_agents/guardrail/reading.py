@@ -159,8 +159,7 @@ def _statement(
         if _is_member(token, dimensions) and (linked or not has_name):
             later.setdefault(dimensions[token.text], token.text)
         elif token.kind == "date" and (linked or not has_date):
-            if not _is_baseline(clause, position):
-                topic = replace(topic, date=token)
+            topic = topic if _is_baseline(clause, position) else replace(topic, date=token)
     if later:
         own = {n for n in topic.near if has_name and dimensions[n] not in later}
         topic = replace(topic, names=topic.names | later, near=frozenset({*own, *later.values()}))

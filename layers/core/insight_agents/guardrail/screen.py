@@ -7,6 +7,7 @@ from insight_agents.domain.answer import Result
 from insight_agents.llm.aliases import named
 
 PERSONAL = "personal data"
+MAX_REMARK = 300
 
 _EMAIL = re.compile(r"[\w.+-]@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63})*\.[a-z]{2,}\b", re.IGNORECASE)
 _CARD = re.compile(r"(?<![\d.,-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\d-]|[.,]\d)")
@@ -26,7 +27,8 @@ _TOXIC = re.compile(
     r"\b(?:(?:mother)?fuck\w*|(?:bull)?shit\w*|bitch\w*|bastards?|assholes?|arseholes?|cunts?"
     r"|dickheads?|wankers?|idiot\w*|moron\w*|stupid\w*|imbeciles?|retard(?:s|ed)?|dumb(?:ass)?"
     r"|whores?|sluts?|nigg\w+|fagg?ots?|scum\w*|pathetic|incompetent|kill (?:yourself|you|them)"
-    r"|go to hell|shut up|(?:i|we) hate|you(?: are|'re) (?:an? )?(?:useless|worthless|loser|fool))\b",
+    r"|go to hell|shut up|(?:i|we) hate"
+    r"|you(?: are|'re) (?:an? )?(?:useless|worthless|loser|fool))\b",
     re.IGNORECASE,
 )
 
@@ -50,6 +52,12 @@ def objection(text: str, result: Result, *, by_model: bool) -> str | None:
 def holds_email(result: Result) -> bool:
     cells = (cell for table in result.tables for row in table.rows for cell in row)
     return any(type(cell) is str and "@" in cell and _EMAIL.search(cell) for cell in cells)
+
+
+def is_harmless(text: str) -> bool:
+    """Whether a model's remark, which no result backs, can be shown: short, and with no figure."""
+    is_bare = 0 < len(text.strip()) <= MAX_REMARK and not any(map(str.isnumeric, text))
+    return is_bare and not objection(text, Result(), by_model=True)
 
 
 def _hits(text: str, by_model: bool) -> Iterator[tuple[re.Match[str], str]]:

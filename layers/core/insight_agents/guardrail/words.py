@@ -20,8 +20,8 @@ FELL = _set("""fell fallen falling dropped dropping declined declining decreased
     shrunk shrinking slipped slid dipped plunged tumbled slumped sank down contracted""")
 """These assert a movement, with or without a figure."""
 
-UP = ROSE | _set("""rise rises grow grows growth increase increases gain gains jump higher more above
-    added adding uplift lift lifted raised boosted""")
+UP = ROSE | _set("""rise rises grow grows growth increase increases gain gains jump higher more
+    above added adding uplift lift lifted raised boosted""")
 DOWN = FELL | _set("""fall falls drop drops decline declines decrease decreases dip lower less fewer
     below reduced reduction cut shortfall subtracted off""")
 BETTER = _set("improved improving improvement better strengthened")

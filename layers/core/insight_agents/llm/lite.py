@@ -109,9 +109,8 @@ class LiteLlm:
             request["tools"] = [{"type": "function", "function": spec} for spec in specs]
         if self._base_url:
             request["api_base"] = self._base_url
-            if self.model.startswith(
-                "openai/"
-            ):  # its client wants a key even if the server doesn't
+            # Its client wants a key even if the server doesn't.
+            if self.model.startswith("openai/"):
                 request["api_key"] = os.environ.get("OPENAI_API_KEY") or "none"
         return request
 

@@ -54,8 +54,8 @@ def _view(source: Source, catalogue: Catalogue) -> str:
     numbers = [*source.measures, *(["hour"] if source.has_hours else [])]
     covered = f"{source.covered[0][0]} to {source.covered[-1][1]}" if source.covered else "empty"
     return (
-        f"{source.view}: platform {compact(source.platform)}, {source.rows} rows by {source.grain}, "
-        f"{covered}{' with gaps' if source.covered[1:] else ''}, currency "
+        f"{source.view}: platform {compact(source.platform)}, {source.rows} rows by "
+        f"{source.grain}, {covered}{' with gaps' if source.covered[1:] else ''}, currency "
         f"{'/'.join(source.currencies) or 'unknown'}. DATE {', '.join(dates)}. "
         f"Text {', '.join([*texts, 'currency'])}. Numbers {', '.join(numbers)}."
     )
