@@ -16,7 +16,7 @@ from insight_agents.api.requests import Ask
 from insight_agents.conversations.store import Conversations
 from insight_agents.domain.answer import Answer
 from insight_agents.conversations.events import Event
-from insight_agents.errors import Conflict, NotFound, Unavailable
+from insight_agents.errors import Conflict, InvalidInput, NotFound, Unavailable
 from insight_agents.wiring import Deps
 from insight_agents.workflow.service import Service, new_id
 
@@ -71,11 +71,16 @@ class Caller:
         conversation: str | None = None,
         here: bool = False,
     ) -> JobRecord:
-        """Starts a job, or with `here` runs it. A repeated key gives the first one's job."""
+        """Starts a job, or with `here` runs it. A repeated key gives the first one's job,
+        unless that failed on our side.
+        """
         job_id = self.id_for(key, f"{kind} {inputs}")
         record = JobRecord(
             id=job_id, kind=kind, started=time.time(), input=inputs, conversation=conversation
         )
+        earlier = self.jobs.find(job_id) if key else None
+        if earlier and earlier.state == "failed" and not earlier.refused:
+            self.jobs.discard(job_id)
         if not self.jobs.create(record):
             return self.jobs.get(job_id)
         try:
@@ -121,7 +126,7 @@ class Caller:
         if job and job.kind == "ask" and job.state == "working":
             return job
         if job and job.kind == "ask" and job.state == "failed":
-            raise Unavailable(job.message)
+            raise (InvalidInput if job.refused else Unavailable)(job.message)
         return self.conversations.answer(answer_id)
 
     def progress(self, answer_id: str) -> tuple[list[Event], bool]:

@@ -24,6 +24,8 @@ class JobRecord(Model):
     input: dict[str, Any] = {}
     state: State = "working"
     message: str = ""
+    refused: bool = False
+    """It failed because of what was asked for, so trying again would change nothing."""
     conversation: str | None = None
     file: str | None = None
     """The object that it made."""

@@ -11,7 +11,7 @@ from insight_agents.api.requests import Ask
 from insight_agents.api.tidy import downloads
 from insight_agents.augmenter.calendar import today_in
 from insight_agents.conversations.store import Conversations
-from insight_agents.errors import InsightError
+from insight_agents.errors import InsightError, InvalidInput, NotFound
 from insight_agents.wiring import Deps
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def run_job(service: "Service", shop: str, job: Job) -> None:
     try:
         _work(service, shop, record)
     except InsightError as error:
+        record.refused = isinstance(error, InvalidInput | NotFound)
         jobs.end(record, "failed", str(error))
     except Exception:
         jobs.end(record, "failed", UNEXPECTED)

@@ -24,6 +24,7 @@ router = APIRouter(include_in_schema=False)
 class Config(Model):
     streams: bool
     sign_in: SignIn | None
+    choices: list[str] | None
 
 
 class _Asset(NamedTuple):
@@ -67,4 +68,4 @@ def static(name: str, request: Request) -> Response:
 @router.get("/config.json")
 def config(request: Request) -> Config:
     host: Host = request.app.state.host
-    return Config(streams=host.streams, sign_in=host.sign_in)
+    return Config(streams=host.streams, sign_in=host.sign_in, choices=host.choices())

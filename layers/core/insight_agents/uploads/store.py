@@ -94,6 +94,25 @@ class Uploads:
         record = self._records.get(self._shop, f"upload-outcome/{upload_id}/{attempt.number}")
         return None if record is None else Outcome.model_validate(record)
 
+    def due(self, upload_id: str) -> Attempt | None:
+        """The latest attempt, if its files are all here and it has yet to be loaded."""
+        for attempt in self.attempts(upload_id)[-1:]:
+            outcome = self.outcome(upload_id, attempt)
+            if (outcome is None or outcome.retry) and self.is_whole(upload_id, attempt):
+                return attempt
+        return None
+
+    def leads(self, upload_id: str, position: str) -> bool:
+        """Of files that land together one's event does the load, also when it is retried."""
+        key, mine = f"upload-leader/{upload_id}", {"position": position}
+        self._records.claim(self._shop, key, mine, _RECORDS_KEPT)
+        return self._records.get(self._shop, key) == mine
+
+    def loaded(self, upload_id: str) -> str | None:
+        """The load that a correction replaces. It stands for as long as corrections fail."""
+        outcomes = (self.outcome(upload_id, a) for a in reversed(self.attempts(upload_id)))
+        return next((outcome.load for outcome in outcomes if outcome and outcome.load), None)
+
     def end(self, upload_id: str, attempt: Attempt, outcome: Outcome) -> None:
         """Of two workers on one attempt, a success beats a failure, and else the first stands."""
         key, record = f"upload-outcome/{upload_id}/{attempt.number}", outcome.model_dump(mode="json")

@@ -37,8 +37,8 @@ export async function watch(path, isOver) {
 }
 
 /** Starts a job and returns it once it is done. */
-export async function work(path, body) {
-  const { id } = await call("POST", path, body);
+export async function work(path, body, method = "POST") {
+  const { id } = await call(method, path, body);
   const job = await watch(`jobs/${id}`, (job) => job.state !== "working");
   if (job.state === "failed") throw new Error(job.message);
   return job;
@@ -77,6 +77,12 @@ export function pick(shop) {
   state.picked = shop;
   if (shop) localStorage.setItem("shop", shop);
   else localStorage.removeItem("shop");
+}
+
+/** The wanted shop if it is there, else the seller's first. Without one, an empty shop to fill. */
+export function pickAmong(choices, wanted) {
+  const own = choices?.filter((name) => name !== "demo");
+  pick(choices && ([wanted, "default"].find((name) => choices.includes(name)) ?? own[0] ?? "default"));
 }
 
 /** Reads the shop again after anything that may have changed it. */

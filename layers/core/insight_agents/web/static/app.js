@@ -1,6 +1,6 @@
 // The frame: navigation, the shop picker, past conversations and the question box.
 
-import { call, get, go, pick, refresh, state } from "./api.js";
+import { call, get, go, pick, pickAmong, refresh, state } from "./api.js";
 import * as auth from "./auth.js";
 import { library } from "./chart.js";
 import { chat } from "./chat.js";
@@ -9,6 +9,7 @@ import { button, byId, dialog, field, fill, h, icon, iconButton, select, toast, 
 import { home, welcome } from "./home.js";
 import { reports } from "./reports.js";
 import { settings } from "./settings.js";
+import { offer } from "./upload.js";
 
 const PAGES = [
   ["#/", "home", "Home"],
@@ -132,6 +133,15 @@ function wire() {
     event.preventDefault();
     question.focus();
   });
+  // Left alone, a file dropped beside the drop zone would take the page's place.
+  for (const name of ["dragover", "dragleave", "drop"]) {
+    addEventListener(name, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      document.body.classList.toggle("dragging", name === "dragover");
+      if (name === "drop") offer(event.dataTransfer.files);
+    });
+  }
   const list = () => listConversations().catch((error) => toast(error.message));
   addEventListener("popstate", route);
   addEventListener("conversations", list);
@@ -146,7 +156,7 @@ try {
   // `insight serve --shop` opens the page on that shop.
   const asked = new URLSearchParams(location.search).get("shop");
   if (asked) history.replaceState(null, "", location.pathname + location.hash);
-  if (state.config.sign_in || asked) pick(state.config.sign_in ? null : asked);
+  pickAmong(state.config.choices, asked ?? state.picked);
   await refresh();
   await route();
 } catch (error) {

@@ -4,6 +4,8 @@ import { answerView } from "./answer.js";
 import { call, follow, get, watch } from "./api.js";
 import { button, byId, fill, h, working } from "./dom.js";
 
+const PAGE = 20;
+
 const turn = (question, reply) => h("section.turn", h("h2.question", question), reply);
 
 /** Shows a conversation, or with no id starts one, and returns the function that asks in it. */
@@ -20,9 +22,7 @@ export async function chat(view, conversation) {
     conversation = job.conversation;
     // A broken stream costs only the progress: the job's own state decides what happened.
     await follow(job.id, ({ kind, message }) => kind === "status" && fill(progress, message)).catch(() => {});
-    const { state, message } = await watch(`jobs/${job.id}`, (status) => status.state !== "working");
-    if (state === "failed") throw new Error(message);
-    const result = await get(`answers/${job.id}`);
+    const result = await watch(`answers/${job.id}`, (outcome) => "status" in outcome);
     fill(reply, answerView({ question, answer: result }, ask));
     fill(byId("spoken"), result.text);
     dispatchEvent(new Event("conversations"));
@@ -43,7 +43,12 @@ export async function chat(view, conversation) {
   }
 
   if (conversation) {
-    const messages = await get(`conversations/${conversation}/messages`);
+    const messages = [];
+    for (let more = true; more; ) {
+      const page = await get(`conversations/${conversation}/messages`, { offset: messages.length, limit: PAGE });
+      messages.push(...page);
+      more = page.length === PAGE;
+    }
     fill(thread, messages.map((message) => turn(message.question, h("div.reply", answerView(message, ask)))));
   }
   fill(view, thread);

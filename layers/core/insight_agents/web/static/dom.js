@@ -40,6 +40,7 @@ const ICONS = {
   download: "M12 4v11M7 10l5 5 5-5M5 20h14",
   save: "M7 4h10v17l-5-4-5 4z",
   edit: "M4 20l1-5L16 4l4 4L9 19z",
+  done: "M5 13l4 4L19 7",
   up: THUMB,
   down: THUMB,
 };

@@ -3,7 +3,7 @@
 import { get, go, pick, refresh, state } from "./api.js";
 import { button, fill, h, svg, working } from "./dom.js";
 import { cell, span } from "./format.js";
-import { uploader } from "./upload.js";
+import { dropZone } from "./upload.js";
 
 function sparkline(values) {
   const known = values.filter((value) => value !== null);
@@ -63,7 +63,7 @@ export function welcome(view) {
       "div.welcome.stack",
       h("h1", "Ask your shop anything"),
       h("p.lead", "Load the exports you already have and ask in plain words. You get the numbers, their dates, a chart and the cause."),
-      uploader(),
+      dropZone(),
       state.shop.choices && h("p.muted", "No files to hand? ", button("Try the demo shop", demo)),
     ),
   );

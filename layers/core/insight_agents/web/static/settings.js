@@ -1,6 +1,6 @@
 // Shop settings, and taking the shop's data away or deleting it.
 
-import { call, download, go, pick, refresh, state } from "./api.js";
+import { call, download, pick, refresh, state } from "./api.js";
 import { button, dialog, field, fill, form, h, select, suggesting, toast } from "./dom.js";
 
 const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
@@ -60,8 +60,7 @@ function erase() {
   dialog("Delete this shop’s data?", body, "Delete everything", async () => {
     await call("DELETE", `shop?${new URLSearchParams({ confirm: typed.value.trim() })}`);
     pick(null);
-    await refresh();
-    go("#/");
+    location.replace(location.pathname);
   }, "danger");
 }
 
