@@ -11,6 +11,7 @@ from insight_agents.domain.answer import Cell, Fact, Result, Table, TableColumn
 from insight_agents.domain.catalogue import Span
 from insight_agents.domain.plan import Grain, Period
 from insight_agents.domain.question import Question
+from insight_agents.guardrail.reading import speaks_of_mean
 from insight_agents.guardrail.tokens import Token, spans, tokenize
 from insight_agents.guardrail.words import METRIC_OF
 from insight_agents.llm.aliases import named
@@ -33,6 +34,8 @@ class Claim:
     bases: frozenset[str] = frozenset()
     """`year` or `period`, where the kind of baseline is known."""
     is_change: bool = False
+    is_mean: bool = False
+    """Its label makes it an average, or so much a day."""
     elsewhen: bool = False
     """It is not about the answer's whole period, so prose must say when."""
     alone: bool = False
@@ -76,6 +79,8 @@ class Evidence:
         for number, table in enumerate(result.tables):
             self.claims += self._cells(number, table)
         self.subjects = {name for claim in self.claims for name in claim.subjects}
+        self.metrics = {name for claim in self.claims for name in claim.metrics}
+        self.metrics |= {name for text in wording for name in self._metrics(text)}
         self.dates = {span for claim in self.claims for span in claim.spans | claim.baselines}
         self.dates |= self.period | self.baseline
         self.dates |= {span for text in wording for span in self._dates(text)}
@@ -110,6 +115,7 @@ class Evidence:
 
     def _timed(self, claim: Claim, label: str, period: frozenset[Span]) -> Claim:
         """Reads from a label whether a figure is of the period, its baseline or another time."""
+        claim = replace(claim, is_mean=speaks_of_mean(self.tokens(label)))
         own = self._dates(label)
         bases = {token.kind for token in self.tokens(label)} & {"year", "period"}
         if "last year" in label.lower():

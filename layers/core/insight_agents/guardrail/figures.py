@@ -34,6 +34,7 @@ def mismatch(said: Statement, evidence: Evidence) -> str | None:
     tests = (
         (_whose, "is not the figure of the member that it is given to"),
         (_of_what, "is not a figure of that metric"),
+        (_per_what, "mixes up a total and an average"),
         (_when, "is not the figure for that time"),
         (_which_way, "has the wrong direction, or mixes up a level and a change"),
     )
@@ -61,11 +62,21 @@ def within(inner: Collection[Span], outer: Collection[Span]) -> bool:
 def _whose(said: Statement, claim: Claim, evidence: Evidence) -> bool:
     if said.is_total and not claim.subjects:
         return True
-    return is_about(said.topic, claim)
+    return not said.is_joint and is_about(said.topic, claim)
 
 
 def _of_what(said: Statement, claim: Claim, evidence: Evidence) -> bool:
-    return measures(said.topic, claim)
+    is_paid = said.lead in ("for", "worth") and said.topic.metrics <= {"units", "orders"}
+    return measures(said.topic, claim) or (is_paid and "sales" in claim.metrics)
+
+
+def _per_what(said: Statement, claim: Claim, evidence: Evidence) -> bool:
+    if claim.kind not in ("money", "count"):
+        return True
+    if claim.is_mean:
+        return said.near_mean
+    # A change is often against an average; a model's own column may be one under any name.
+    return not said.is_mean or claim.is_change or evidence.result.ad_hoc
 
 
 def _when(said: Statement, claim: Claim, evidence: Evidence) -> bool:

@@ -1,5 +1,6 @@
 """Works out what each figure in a sentence is said to be: whose, of what, when and which way."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -9,6 +10,7 @@ from insight_agents.guardrail import words
 from insight_agents.guardrail.tokens import Token
 
 _TIMES = ("date", "year", "period")
+_PER = r"per \w+|an? (?:day|week|month|year|order|unit|customer)"
 _FILLERS = words.HEDGES | {"of", "week", "same", "days"}
 
 
@@ -51,6 +53,12 @@ class Statement:
     is_denied: bool
     is_comparative: bool
     """As in "5% higher" and "a $20 drop"."""
+    is_mean: bool
+    """As in "$20 a day" and "averaged $20"."""
+    is_joint: bool = False
+    """It is given to two members at once: "A and B sold $20"."""
+    near_mean: bool = False
+    """Its sentence speaks of an average somewhere."""
 
 
 @dataclass
@@ -67,10 +75,13 @@ def read(tokens: list[Token], dimensions: dict[str, str]) -> Iterator[Sentence]:
         sentence = Sentence(run)
         if run[0].key not in words.PRONOUNS:
             topic = Topic(metrics=topic.metrics if run[0].key in ("that", "this") else frozenset())
+        near_mean = speaks_of_mean(run)
         for clause in _clauses(run):
+            joint = bool(sentence.clauses) and _joins(sentence.clauses[-1].tokens, clause)
             for index, token in enumerate(clause):
                 if token.kind == "number":
-                    sentence.statements.append(_statement(clause, index, topic, dimensions))
+                    said = _statement(clause, index, topic, dimensions)
+                    sentence.statements.append(replace(said, is_joint=joint, near_mean=near_mean))
             topic = _moved(topic, clause, len(clause), dimensions)
             sentence.clauses.append(Clause(clause, topic))
         yield sentence
@@ -81,6 +92,17 @@ def direction_of(key: str, metrics: frozenset[str]) -> int:
         upside_down = any(METRICS[name].good == "down" for name in metrics)
         return 1 if (key in words.BETTER) != upside_down else -1
     return (key in words.UP) - (key in words.DOWN)
+
+
+def speaks_of_mean(tokens: list[Token]) -> bool:
+    text = " ".join(token.key for token in tokens if token.kind != "name")
+    return bool(re.search(rf"\b(?:{_PER}|daily|avg|{'|'.join(words.MEANS)})\b", text))
+
+
+def _joins(earlier: list[Token], clause: list[Token]) -> bool:
+    """Whether "and" only adds a name to one that has no figure of its own."""
+    is_bare = earlier[-1].kind == "name" and all(token.kind != "number" for token in earlier)
+    return is_bare and clause[0].key == "and" and [t.kind for t in clause[1:2]] == ["name"]
 
 
 def _split(tokens: list[Token]) -> Iterator[list[Token]]:
@@ -95,8 +117,9 @@ def _split(tokens: list[Token]) -> Iterator[list[Token]]:
 
 def _clauses(sentence: list[Token]) -> Iterator[list[Token]]:
     run: list[Token] = []
-    for token in sentence:
-        breaks = token.kind == "pause" or (token.kind == "word" and token.key in words.BREAKS)
+    for token, after in zip(sentence, [*sentence[1:], Token("stop", "")], strict=True):
+        pauses = token.kind == "pause" and after.key != "by"
+        breaks = pauses or (token.kind == "word" and token.key in words.BREAKS)
         if breaks and run and run[-1].key != "compared":
             yield run
             run = []
@@ -118,10 +141,10 @@ def _is_baseline(clause: list[Token], index: int) -> bool:
         return True
     keys = [t.key for t in clause[:index] if t.key not in _FILLERS | {"in", "with", "to"}]
     is_range = " to " in clause[index].text
-    moved = any(key in words.UP | words.DOWN for key in keys[-2:])
+    moved = any(key in words.UP | words.DOWN for key in keys[-3:])
     lead = keys[-1] if keys else ""
     if _lead(clause, index) == "on" and moved:
-        return not clause[index].text[0].isdigit() or clause[index].text.isdigit()
+        return not re.search(r"\b\d\d?(?!\d)", clause[index].text)  # a single day says when
     return lead in words.AGAINST and not (is_range and lead in ("from", "over"))
 
 
@@ -194,4 +217,6 @@ def _statement(
         is_loss=bool(words.LOSS & {*keys[-3:], *following[:1]}),
         is_denied=bool(words.NEGATIONS & set(keys)),
         is_comparative=bool(trailing),
+        is_mean=bool(words.MEANS & {*keys[-3:], *following[:2]})
+        or bool(re.match(rf"(?:\w+ )?(?:{_PER})\b", " ".join(t.key for t in after[:3]))),
     )

@@ -44,7 +44,9 @@ def objection(text: str, result: Result, *, by_model: bool) -> str | None:
     names = None
     for hit, reason in _hits(text, by_model):
         names = [*named(result), *result.sources] if names is None else names
-        if not any(_covers(name, hit) for name in names if hit[0].lower() in name.lower()):
+        holders = [name for name in names if hit[0].lower() in name.lower()]
+        # A template may have shortened the name, so there it need not stand whole.
+        if not any(not by_model or _covers(name, hit) for name in holders):
             return reason
     return None
 
@@ -63,8 +65,8 @@ def is_harmless(text: str) -> bool:
 def _hits(text: str, by_model: bool) -> Iterator[tuple[re.Match[str], str]]:
     yield from ((hit, PERSONAL) for hit in _PERSONAL.finditer(text))
     yield from ((hit, PERSONAL) for hit in _CARD.finditer(text) if _passes_luhn(hit[0]))
-    yield from ((hit, "offensive language") for hit in _TOXIC.finditer(text))
-    if by_model:
+    if by_model:  # in a template these can only be the seller's own words
+        yield from ((hit, "offensive language") for hit in _TOXIC.finditer(text))
         yield from ((hit, "a link or markup") for hit in _LINK.finditer(text))
 
 

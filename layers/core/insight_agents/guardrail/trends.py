@@ -17,8 +17,25 @@ def unsupported(sentence: Sentence, evidence: Evidence) -> Iterator[str]:
     for clause in sentence.clauses:
         yield from _movement(clause, sentence, evidence)
         yield from _rank(clause, evidence)
+        if not words.SUPPOSING & {token.key for token in sentence.tokens}:
+            yield from _invented(clause, evidence)
     yield from _from_to(sentence)
     yield from _comparison(sentence, evidence)
+
+
+def _invented(clause: Clause, evidence: Evidence) -> Iterator[str]:
+    """A cause that the analysis did not find, or news of a metric that it did not look at."""
+    keys = set(clause.keys)
+    is_causal = bool(keys & words.CAUSAL) and not keys & words.NEGATIONS
+    causes = evidence.result.causes
+    for token in clause.tokens:
+        if token.kind == "metric" and (is_causal or keys & _MOVES):
+            if words.METRIC_OF[token.key] not in evidence.metrics:
+                yield f'the figures say nothing of "{token.text}"'
+        elif is_causal and causes is not None and token.text in evidence.subjects:
+            blamed = {cause.member for cause in causes}
+            if token.text not in blamed:
+                yield f'"{token.text}" was not found to be a cause'
 
 
 def _movement(clause: Clause, sentence: Sentence, evidence: Evidence) -> Iterator[str]:

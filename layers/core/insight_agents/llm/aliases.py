@@ -1,7 +1,7 @@
 """Stand-ins for members' names, so that a model cannot take a product title for an order."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from insight_agents.domain.answer import Result
 
@@ -10,6 +10,7 @@ PRIVATE = {"product", "customer", "customer_id", "order", "sku", "asin", "campai
 
 _PLAIN = re.compile(r"[^\W\d_]{1,14}(?:[ &-]{1,3}[^\W\d_]{1,14}){0,2}|Q\d|\d{1,2}")
 _ALIAS = re.compile(r"\[\[\d+\]\]")
+_QUOTED_ALIAS = re.compile(rf"(['\"])({_ALIAS.pattern})\1")
 
 
 def is_plain(dimension: str, name: str) -> bool:
@@ -38,8 +39,9 @@ def any_of(names: Iterable[str]) -> str:
 
 
 class Aliases:
-    def __init__(self) -> None:
-        self._aliases: dict[str, str] = {}
+    def __init__(self, known: dict[str, str] | None = None) -> None:
+        """`known` gives each name's alias, and gains the new ones."""
+        self._aliases = {} if known is None else known
 
     @classmethod
     def of(cls, result: Result) -> "Aliases":
@@ -61,3 +63,7 @@ class Aliases:
     def restore(self, text: str) -> str:
         names = {alias: name for name, alias in self._aliases.items()}
         return _ALIAS.sub(lambda match: names.get(match[0], match[0]), text)
+
+    def restore_literals(self, source: str, literal: Callable[[str], str]) -> str:
+        """In SQL or code, only an alias that is a whole string is a name: [[1]] is also a list."""
+        return _QUOTED_ALIAS.sub(lambda match: literal(self.restore(match[2])), source)
