@@ -4,8 +4,10 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib import import_module
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,15 +26,18 @@ from insight_agents.api.guards import REPORT_POLICY
 from insight_agents.api.host import Job, UploadTarget
 from insight_agents.api.jobs import run_job
 from insight_agents.api.problems import problem
+from insight_agents.api.tidy import tidy
+from insight_agents.uploads.store import Uploads
 from insight_agents.errors import InvalidInput, NotFound
 from insight_agents.shops.names import check_name
 from insight_agents.uploads.process import arrived
 from insight_agents.workflow.service import Service
-from insight_local.app import DEFAULT, DEMO, choose_shop
+from insight_local.app import DEFAULT, DEMO, choose_shop, warm_up
 
 SHOP_HEADER = "X-Insight-Shop"
 _LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 _LINK_SECONDS = 3600
+_TIDY_SECONDS = 300
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +62,7 @@ class LocalHost:
     def __init__(self, service: Service, shop: str | None = None) -> None:
         self._service, self._deps, self._default = service, service.deps, shop
         self._tickets: dict[str, _Ticket] = {}
-        self._lock, self._demo_lock = threading.Lock(), threading.Lock()
+        self._lock = threading.Lock()
         self._workers = ThreadPoolExecutor(8, "job")
         # One at a time: a load takes every core and much of the memory.
         self._loader = ThreadPoolExecutor(1, "load")
@@ -71,8 +76,7 @@ class LocalHost:
         if not name and request.url.path.startswith("/v1/uploads") and self.choices() == [DEMO]:
             return DEFAULT
         try:
-            with self._demo_lock:
-                return choose_shop(self._deps, name)
+            return choose_shop(self._deps, name)
         except InvalidInput as error:
             raise InvalidInput(str(error).replace("--shop", f"the {SHOP_HEADER} header")) from None
 
@@ -95,6 +99,35 @@ class LocalHost:
         """Waits for the work that was started."""
         self._workers.shutdown()
         self._loader.shutdown()
+
+    @contextmanager
+    def keeping_house(self) -> Iterator[None]:
+        """Does in the background what schedules and retries do on AWS, and tidies at the end."""
+        stopping = threading.Event()
+
+        def keep_house() -> None:
+            _logged(self._prepare)
+            while not stopping.is_set():
+                _logged(lambda: tidy(self._deps))
+                stopping.wait(_TIDY_SECONDS)
+
+        keeper = threading.Thread(target=keep_house)
+        keeper.start()
+        try:
+            yield
+        finally:
+            stopping.set()
+            keeper.join()
+            self.close()
+            tidy(self._deps, everything=True)
+
+    def _prepare(self) -> None:
+        """Takes up loads that the last run left unfinished, and gets ready for a first question."""
+        for shop in self._deps.objects.folders("uploads/"):
+            for upload_id in Uploads(self._deps, shop).held():
+                self.start(shop, Job(id=upload_id, kind="load"))
+        warm_up(self._deps)
+        import_module("insight_agents.workflow.execute")
 
     def app(self) -> FastAPI:
         app = create_app(self._service, self)

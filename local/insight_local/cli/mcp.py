@@ -4,7 +4,7 @@ import click
 
 from insight_agents.api.caller import Caller
 from insight_agents.doors.mcp import build_server
-from insight_local.app import choose_shop, local_service
+from insight_local.app import choose_shop, local_service, warm_up
 from insight_local.host import LocalHost
 
 
@@ -17,5 +17,6 @@ def command(shop: str | None) -> None:
     """
     service = local_service()
     host = LocalHost(service)
+    warm_up(service.deps)
     # Chosen on each call, so that files loaded meanwhile take the demo shop's place.
     build_server(lambda: Caller(service, host, choose_shop(service.deps, shop))).run()
