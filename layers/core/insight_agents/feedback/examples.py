@@ -112,7 +112,7 @@ def _period_in(text: str, example: Example) -> str | None:
     known = _plain(example.question)
     if text == known:
         return ""
-    phrases = {_plain(period.words) for plan in example.plans for period in _periods(plan)}
+    phrases = {_plain(period.words) for plan in example.plans for period in periods_of(plan)}
     # With two periods, such as a comparison's, changing one may change what the other means.
     own = {phrase for phrase in phrases if not _BY_ANCHOR.fullmatch(phrase)}
     if len(own) != 1 or not (phrase := own.pop()) or f" {known} ".count(f" {phrase} ") != 1:
@@ -125,12 +125,12 @@ def _period_in(text: str, example: Example) -> str | None:
     return None
 
 
-def _periods(plan: Plan) -> Iterator[Period]:
+def periods_of(plan: Plan) -> Iterator[Period]:
     whole = plan.share_of
     yield from filter(None, (plan.period, plan.compare, whole and whole.period))
     for rule in [*plan.filters, *(whole.filters if whole else [])]:
         if rule.kind == "subset":
-            yield from _periods(rule.plan)
+            yield from periods_of(rule.plan)
 
 
 class _Stale(Exception):

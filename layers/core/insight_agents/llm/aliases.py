@@ -8,7 +8,10 @@ from insight_agents.domain.answer import Result
 PRIVATE = {"product", "customer", "customer_id", "order", "sku", "asin", "campaign"}
 """Dimensions whose members are free text or people."""
 
-_PLAIN = re.compile(r"[^\W\d_]{1,14}(?:[ &-]{1,3}[^\W\d_]{1,14}){0,2}|Q\d|\d{1,2}")
+_WORDS = r"[^\W\d_]{1,14}(?:[ &-]{1,3}[^\W\d_]{1,14}){0,2}"
+_EDGE = r"[$£€]?\d{1,4}(?:[.,]\d{1,3})?%?"
+_BAND = rf"(?:[<>]=? ?|under |over )?{_EDGE}(?: ?(?:[–-]|to|to under) ?{_EDGE})?(?:\+| or more)?"
+_PLAIN = re.compile(rf"{_WORDS}|{_BAND}|Q\d|\d{{4}}-\d\d-\d\d", re.IGNORECASE)
 _ALIAS = re.compile(r"\[\[\d+\]\]")
 _QUOTED_ALIAS = re.compile(rf"(['\"])({_ALIAS.pattern})\1")
 

@@ -2,15 +2,27 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from insight_agents.ports.llm import Json, Prompt, Reply, ToolCall
+
+_NUMBER = re.compile(r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)?")
+_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
 
 
 class Mistake(Exception):
     """Something a model got wrong. The message is shown back to it, never to the seller."""
+
+
+class Arguments(BaseModel):
+    """A tool's arguments. Any that it does not know are ignored."""
+
+    model_config = ConfigDict(defer_build=True)
+
+
+A = TypeVar("A", bound=Arguments)
 
 
 def call_in(reply: Reply, prompt: Prompt) -> ToolCall:
@@ -35,6 +47,13 @@ def _written(text: str, names: list[str]) -> ToolCall | None:
     return ToolCall(names[0], found) if len(names) == 1 else None
 
 
+def parsed(kind: type[A], arguments: Json) -> A:
+    try:
+        return kind.model_validate({k: v for k, v in arguments.items() if v is not None})
+    except ValidationError as error:
+        raise explained(error) from error
+
+
 def explained(error: ValidationError) -> Mistake:
     faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
     return Mistake("; ".join(faults))
@@ -44,6 +63,12 @@ def compact(value: Any) -> str:
     """JSON, which also keeps a seller's text inside its quotes and on one line."""
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
     return re.sub(r"<(?=/?\w+>)", r"\\u003c", text)
+
+
+def numbers_in(text: str) -> set[float]:
+    """Those that are not part of an ISO date."""
+    found = _NUMBER.findall(_DATE.sub(" ", text))
+    return {float(digits.replace(",", "")) for digits in found}
 
 
 def clipped(text: str, length: int) -> str:

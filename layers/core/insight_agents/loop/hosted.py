@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from insight_agents.insights.stats import forecasting
 from insight_agents.loop import limits
 
 Row = dict[str, Any]
@@ -86,7 +87,19 @@ def pivot(table: list[Row], index: str, columns: str, values: str, fn: str = "su
     ]
 
 
+def forecast(ys: Numbers, steps: int) -> list[Row]:
+    history = _series(ys)
+    if history.count() < forecasting.SHORTEST or not 1 <= steps <= MAX_STEPS:
+        raise ValueError(f"it takes {forecasting.SHORTEST} days, and 1 to {MAX_STEPS} steps")
+    ahead = forecasting.forecast(history.to_numpy(), steps)
+    days = zip(ahead.daily.tolist(), ahead.low.tolist(), ahead.high.tolist(), strict=True)
+    return [
+        {"step": step, "value": value, "low": low, "high": high}
+        for step, (value, low, high) in enumerate(days, 1)
+    ]
+
+
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     function.__name__: function
-    for function in (correlation, regression, distribution, histogram, outliers, pivot)
+    for function in (correlation, regression, distribution, histogram, outliers, pivot, forecast)
 }

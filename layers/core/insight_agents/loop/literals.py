@@ -7,15 +7,9 @@ a result must be a round constant, such as 100 or 7, or come from the seller's q
 import re
 from collections.abc import Iterable
 
-from insight_agents.llm.calls import Mistake
+from insight_agents.llm.calls import Mistake, numbers_in
 
 CONSTANTS = {365, 365.25, 366, 168, 1440, 86400, 30.44, 1.96, 1.645, 1.4826, 0.025, 0.975}
-_NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
-_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
-
-
-def numbers_in(text: str) -> set[float]:
-    return {float(digits.replace(",", "")) for digits in _NUMBER.findall(_DATE.sub(" ", text))}
 
 
 def is_year(value: float) -> bool:

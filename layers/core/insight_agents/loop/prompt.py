@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from functools import cache
 
-from insight_agents.domain.answer import Cell, Result
+from insight_agents.domain.answer import Cell, Result, TableColumn
 from insight_agents.domain.catalogue import Catalogue, Source
 from insight_agents.domain.question import Question
 from insight_agents.generator.writer import STYLE
-from insight_agents.llm.aliases import Aliases
+from insight_agents.llm.aliases import Aliases, named
 from insight_agents.llm.calls import clipped, compact
 from insight_agents.loop import limits, tools
 from insight_agents.loop.state import LoopState, Move
 from insight_agents.planner.llm import context
-from insight_agents.ports.llm import Prompt, Tool
+from insight_agents.ports.llm import Prompt
 
 VIEWS_LENGTH = 6000
 
@@ -23,14 +23,10 @@ def _shared() -> str:
 
 
 def prompt_for(
-    state: LoopState,
-    question: Question,
-    catalogue: Catalogue,
-    aliases: Aliases,
-    repair: tuple[Tool, str] | None = None,
+    state: LoopState, question: Question, catalogue: Catalogue, repair: str = ""
 ) -> Prompt:
-    """With `repair`, the executor is asking for one tool, with an instruction of its own."""
-    left = limits.STEPS - state.turns
+    """With `repair`, the executor is asking, with an instruction of its own."""
+    aliases, left = Aliases(state.aliases), limits.STEPS - state.turns
     closing = (
         "This is your last reply: finish or decline." if left <= 1 else f"{left} replies left."
     )
@@ -38,8 +34,8 @@ def prompt_for(
         context.dates(question),
         *context.conversation(question.history[-2:], aliases),
         f"Question: {compact(question.text)}",
-        *(line for move in state.moves for line in _move(move)),
-        repair[1] if repair else closing,
+        *(line for move in state.moves for line in _move(move, aliases)),
+        repair if repair and left > 1 else closing,
     ]
     views = clipped("\n".join(_view(s, catalogue) for s in catalogue.sources), VIEWS_LENGTH)
     system = (_shared(), f"{context.shop(catalogue)}\n## Views\n{views}")
@@ -61,29 +57,37 @@ def _view(source: Source, catalogue: Catalogue) -> str:
     )
 
 
-def _move(move: Move) -> Iterator[str]:
+def _move(move: Move, aliases: Aliases) -> Iterator[str]:
     if move.tool:
         yield f"\nYou called {move.tool} {clipped(compact(move.input), limits.SOURCE_LENGTH + 500)}"
     if move.result:
-        yield from _result(move.name, move.result)
+        yield from _result(move.name, move.result, aliases)
     else:
         yield clipped(move.remark, 1500)
 
 
-def _result(name: str, result: Result) -> Iterator[str]:
-    if result.interpretation and not result.ad_hoc:
-        yield f"Computed: {compact(result.interpretation)}"
-    if result.text or result.notes:
-        yield f"Found: {compact(clipped(result.text or ' '.join(result.notes), 1200))}"
+def _result(name: str, result: Result, aliases: Aliases) -> Iterator[str]:
+    computed = "" if result.ad_hoc else result.interpretation
+    found = result.text or " ".join(result.notes)
+    for member, dimension in named(result).items():
+        if member in computed or member in found:
+            aliases.hide(dimension, member)
+    if computed:
+        yield f"Computed: {compact(aliases.mask(computed))}"
+    if found:
+        yield f"Found: {compact(clipped(aliases.mask(found), 1200))}"
     for table in result.tables[:1]:
         total = table.total_rows if table.artifact else len(table.rows)
         rows = table.rows[: limits.PREVIEW_ROWS]
         part = f", the first {len(rows)} shown" if total != len(rows) else ""
         yield f"{name}: {total} rows{part}, columns {compact([c.name for c in table.columns])}"
-        yield from (clipped(compact([*map(_brief, row)]), 400) for row in rows)
+        for row in rows:
+            cells = zip(row, table.columns, strict=True)
+            yield clipped(compact([_brief(cell, column, aliases) for cell, column in cells]), 400)
 
 
-def _brief(cell: Cell) -> Cell:
+def _brief(cell: Cell, column: TableColumn, aliases: Aliases) -> Cell:
     if isinstance(cell, float):
         return round(cell, 2) if abs(cell) >= 10 else float(f"{cell:.4g}")
-    return cell
+    is_name = isinstance(cell, str) and column.kind == "label"
+    return aliases.hide(column.name, str(cell)) if is_name else cell

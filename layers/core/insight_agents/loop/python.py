@@ -14,7 +14,7 @@ from pydantic_monty import CollectString, Monty, MontyError, ResourceLimits
 
 from insight_agents.domain.answer import Table
 from insight_agents.executor.sql import quoted
-from insight_agents.llm.calls import Mistake
+from insight_agents.llm.calls import Mistake, numbers_in
 from insight_agents.loop import hosted, limits, literals
 from insight_agents.loop.hosted import Row
 from insight_agents.loop.results import Found, records
@@ -27,10 +27,12 @@ _STEERING_CALLS = {"range", "enumerate", "date", "timedelta"}
 Reader = Callable[[str, list[str]], list[Row]]
 
 
-def run_python(code: str, warehouse: Warehouse, earlier: dict[str, Table], question: str) -> Found:
+def run_python(
+    source: str, warehouse: Warehouse, earlier: dict[str, Table], question: str
+) -> Found:
     """Raises Mistake with what went wrong."""
     try:
-        tree = ast.parse(code)
+        tree = ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise Mistake(f"SyntaxError: {error}") from error
 
@@ -41,7 +43,7 @@ def run_python(code: str, warehouse: Warehouse, earlier: dict[str, Table], quest
         return [dict(zip(found.columns, row, strict=True)) for row in found.rows]
 
     inputs = {name: records(table) for name, table in earlier.items()}
-    found = _found(_sandboxed(code, inputs, lambda view, columns: read(view, *columns)))
+    found = _found(_sandboxed(source, inputs, lambda view, columns: read(view, *columns)))
     names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     if not (names & inputs.keys() or read.cache_info().currsize):
         raise Mistake("Code must read the data: an earlier result such as r1, or rows().")
@@ -52,13 +54,13 @@ def run_python(code: str, warehouse: Warehouse, earlier: dict[str, Table], quest
     cells = {cell for row in found.rows for cell in row if isinstance(cell, str | int | float)}
     for text in (value for value in constants if isinstance(value, str)):
         if any(isinstance(cell, str) and text in cell for cell in cells):
-            literals.require_plain(text, question, code)
+            literals.require_plain(text, question, source)
     # A figure that equals a typed one may be a coincidence. If so, it moves when the data does.
     if suspects := cells & _reachable(numbers | _numerals(constants)):
         altered = {name: _altered(rows) for name, rows in inputs.items()}
         again: set[Any] = suspects
         with suppress(Mistake):
-            rerun = _found(_sandboxed(code, altered, lambda v, c: _altered(read(v, *c))))
+            rerun = _found(_sandboxed(source, altered, lambda v, c: _altered(read(v, *c))))
             again = {cell for row in rerun.rows for cell in row if isinstance(cell, int | float)}
         if fixed := suspects & again:
             raise literals.typed(f"{fixed.pop():.12g}")
@@ -136,9 +138,7 @@ def _constants(node: ast.AST) -> Iterator[object]:
 
 def _numerals(constants: list[object]) -> set[float]:
     texts = (value for value in constants if isinstance(value, str))
-    return {
-        n for text in texts if text.replace(".", "").isdigit() for n in literals.numbers_in(text)
-    }
+    return {n for text in texts if text.replace(".", "").isdigit() for n in numbers_in(text)}
 
 
 def _reachable(numbers: set[float]) -> set[float]:

@@ -15,10 +15,10 @@ _TYPES = {"label": "VARCHAR", "time": "DATE"}
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "SYSTEMROOT")
 
 
-def run_sql(query: str, warehouse: Warehouse, earlier: dict[str, Table], question: str) -> Found:
+def run_sql(source: str, warehouse: Warehouse, earlier: dict[str, Table], question: str) -> Found:
     """Raises Mistake with what went wrong."""
     job = {
-        "query": query,
+        "query": source,
         "question": question,
         "files": [str(path) for path in warehouse.files],
         "setup": list(warehouse.view_sql),

@@ -3,7 +3,7 @@
 import time
 from typing import Any, Literal, Self
 
-from insight_agents.domain.answer import Figure, Result, Usage
+from insight_agents.domain.answer import Figure, Result
 from insight_agents.domain.base import Model
 from insight_agents.domain.plan import Plan
 from insight_agents.domain.question import Question
@@ -34,6 +34,10 @@ class LoopState(Model):
     moves: list[Move] = []
     pending: Move | None = None
     """The call that the executor runs next."""
+    deferred: Move | None = None
+    """A call that the executor got when it asked for a repair, and that the planner answers."""
+    aliases: dict[str, str] = {}
+    """By name, so that a name keeps its alias from round to round."""
     charts: dict[str, Figure] = {}
     """By the name of the result that each is drawn from."""
     ending: Ending | None = None
@@ -52,11 +56,6 @@ class LoopState(Model):
     @property
     def results(self) -> dict[str, Result]:
         return {move.name: move.result for move in self.moves if move.result}
-
-    def spend(self, before: Usage, after: Usage) -> None:
-        self.turns += 1
-        self.tokens += after.input_tokens + after.output_tokens
-        self.tokens -= before.input_tokens + before.output_tokens
 
     def limit_reached(self) -> Ending | None:
         reached: dict[Ending, bool] = {

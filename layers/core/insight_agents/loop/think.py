@@ -7,7 +7,7 @@ from insight_agents.domain.catalogue import Catalogue
 from insight_agents.domain.question import Question
 from insight_agents.executor.validate import problems
 from insight_agents.llm.aliases import Aliases
-from insight_agents.llm.calls import Mistake, compact
+from insight_agents.llm.calls import Mistake, compact, parsed
 from insight_agents.llm.meter import Meter
 from insight_agents.loop import tools
 from insight_agents.loop.chart import draw
@@ -23,17 +23,21 @@ def think(
     state: LoopState, question: Question, catalogue: Catalogue, deps: Deps, meter: Meter
 ) -> LoopState:
     """Returns with `pending` set for the executor, or done."""
-    aliases = Aliases()
+    aliases = Aliases(state.aliases)
     names = Names(catalogue, deps.shops, aliases)
     while not (state.done or state.pending):
-        if call := take_turn(state, prompt_for(state, question, catalogue, aliases), meter):
-            move = Move(tool=call.name, input=call.input)
-            try:
-                _answer(move, state, question, catalogue, names)
-            except (Mistake, Unresolved) as error:
-                move.remark = f"Error: {error}"
-            if move.remark:
-                state.moves.append(move)
+        move, state.deferred = state.deferred, None
+        if not (move := move or take_turn(state, prompt_for(state, question, catalogue), meter)):
+            continue
+        try:
+            _answer(move, state, question, catalogue, names)
+        except Mistake as mistake:
+            move.remark = f"Error: {aliases.mask(str(mistake))}"
+        except Unresolved as unresolved:
+            move.remark = f"Error: {unresolved} Call inspect, or decline."
+        if move.remark:
+            state.moves.append(move)
+    state.prose = aliases.restore(state.prose)
     return state
 
 
@@ -47,18 +51,18 @@ def _answer(
                 raise Mistake(" ".join(found))
             state.pending = move
         case "sql" | "python":
-            tools.parsed(tools.Sql if move.tool == "sql" else tools.Python, move.input)
+            parsed(tools.Sql if move.tool == "sql" else tools.Python, move.input)
             state.pending = move
         case "inspect":
-            asked = tools.parsed(tools.Inspect, move.input)
+            asked = parsed(tools.Inspect, move.input)
             move.remark = f"Members: {compact(names.search(asked.search, asked.dimension))}"
         case "chart":
-            chart = tools.parsed(tools.Chart, move.input)
+            chart = parsed(tools.Chart, move.input)
             _require(state, [chart.result])
             state.charts[chart.result] = draw(chart, state.results[chart.result].tables[0])
             move.remark = "Drawn."
         case "finish":
-            answer = tools.parsed(tools.Finish, move.input)
+            answer = parsed(tools.Finish, move.input)
             _require(state, answer.results)
             state.ending, state.prose = "finished", answer.answer
             state.shown = list(dict.fromkeys([*answer.results, *state.charts]))

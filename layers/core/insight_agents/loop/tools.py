@@ -1,12 +1,12 @@
 """The loop's tools, as the model sees them and as their arguments are checked."""
 
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
-from insight_agents.llm.calls import TEXT, TEXTS, explained, schema
+from insight_agents.llm.calls import TEXT, TEXTS, Arguments, schema
 from insight_agents.loop import limits
-from insight_agents.ports.llm import Json, Tool
+from insight_agents.ports.llm import Tool
 
 _TABLE = {
     "title": {"type": "string", "description": "What the result shows, with its period."},
@@ -42,10 +42,6 @@ DECLINE = Tool("decline", "Stop, because the data cannot answer.", schema("reaso
 ALL = (PLAN, INSPECT, SQL, PYTHON, CHART, FINISH, DECLINE)
 
 
-class Arguments(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
-
 class Inspect(Arguments):
     search: str = Field(default="", max_length=200)
     dimension: str = ""
@@ -76,13 +72,3 @@ class Chart(Arguments):
 class Finish(Arguments):
     answer: str
     results: list[str] = Field(min_length=1)
-
-
-A = TypeVar("A", bound=Arguments)
-
-
-def parsed(kind: type[A], arguments: Json | Any) -> A:
-    try:
-        return kind.model_validate(arguments)
-    except ValidationError as error:
-        raise explained(error) from error

@@ -4,10 +4,10 @@ from insight_agents.errors import Unavailable
 from insight_agents.llm.calls import Mistake, call_in
 from insight_agents.llm.meter import Meter
 from insight_agents.loop.state import LoopState, Move
-from insight_agents.ports.llm import Prompt, ToolCall
+from insight_agents.ports.llm import Prompt
 
 
-def take_turn(state: LoopState, prompt: Prompt, meter: Meter) -> ToolCall | None:
+def take_turn(state: LoopState, prompt: Prompt, meter: Meter) -> Move | None:
     """None when the reply was unusable, or when the loop has just ended."""
     if ending := state.limit_reached():
         state.ending = ending
@@ -26,4 +26,4 @@ def take_turn(state: LoopState, prompt: Prompt, meter: Meter) -> ToolCall | None
         state.moves.append(Move(tool="", remark=f"\nError: {mistake}"))
         return None
     state.malformed = 0
-    return call
+    return Move(tool=call.name, input=call.input)

@@ -6,9 +6,10 @@ from insight_agents.domain.catalogue import Catalogue
 from insight_agents.domain.question import Brief, Question
 from insight_agents.feedback.examples import Example
 from insight_agents.llm.aliases import Aliases
-from insight_agents.llm.calls import TEXT, TEXTS, compact, schema
+from insight_agents.llm.calls import TEXT, TEXTS, clipped, compact, schema
 from insight_agents.planner.llm import context
 from insight_agents.planner.llm.drafts import exactly, to_draft
+from insight_agents.planner.llm.mentions import Mention
 from insight_agents.ports.llm import Prompt, Tool
 
 CONTEXT_LENGTH = 2000
@@ -23,6 +24,7 @@ SUBMIT = Tool(
         steps=TEXTS,
         outcome={"type": "string", "enum": OUTCOMES},
         plans={"type": "array", "items": {"type": "object"}},
+        unused=TEXTS,
         missing=TEXT,
         choices=TEXTS,
     ),
@@ -44,9 +46,10 @@ def planning_prompt(
     catalogue: Catalogue,
     aliases: Aliases,
     examples: list[Example],
-    hints: list[str],
+    mentions: list[Mention],
 ) -> Prompt:
-    last = [f"Names in it: {'; '.join(hints)}"] if hints else []
+    hints = {m.words: "/".join(m.dimensions) for m in mentions if m.dimensions}
+    last = [f"Members in it: {clipped(compact(hints), 300)}"] if hints else []
     if brief.both:
         last.append(_PARTS[brief.route])
     asked = [f"Question: {compact(question.text)}", *last]
