@@ -56,7 +56,9 @@ def run_python(
         if any(isinstance(cell, str) and text in cell for cell in cells):
             literals.require_plain(text, question, source)
     # A figure that equals a typed one may be a coincidence. If so, it moves when the data does.
-    if suspects := cells & _reachable(numbers | _numerals(constants)):
+    reachable = _reachable(numbers | _numerals(constants))
+    large = {number for number in reachable if abs(number) > literals.SMALL}
+    if suspects := (large & cells) | literals.filling(found.rows, reachable):
         altered = {name: _altered(rows) for name, rows in inputs.items()}
         again: set[Any] = suspects
         with suppress(Mistake):
@@ -127,7 +129,7 @@ def _constants(node: ast.AST) -> Iterator[object]:
         case ast.Dict():
             for value in node.values:
                 yield from _constants(value)
-        case ast.Call(func=ast.Name(id="round"), args=[value, *_]):
+        case ast.Call(func=ast.Name(id="round" | "forecast" | "histogram"), args=[value, *_]):
             yield from _constants(value)
         case ast.Call(func=ast.Name(id=name)) if name in _STEERING_CALLS:
             return
@@ -146,12 +148,8 @@ def _reachable(numbers: set[float]) -> set[float]:
     numbers = numbers - {0, 1}
     made = {f(a, b) for a, b in permutations(numbers, 2) for f in _ARITHMETIC}
     values = {*numbers, *made, sum(numbers)}
-    return {v for value in values for v in (value, -value) if not literals.is_year(value)} - {
-        0,
-        1,
-        -1,
-        100,
-    }
+    signed = {v for value in values for v in (value, -value) if not literals.is_year(value)}
+    return signed - {0, 1, -1, 100}
 
 
 def _altered(rows: list[Row]) -> list[Row]:

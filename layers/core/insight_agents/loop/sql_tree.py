@@ -31,12 +31,16 @@ _STEERING = {
     "end_expr",
     "type_expr",
 }
+_INTERVAL = re.compile(r"^\d+ (?:day|week|month)s?$")
 _TESTS = {"COMPARISON", "BETWEEN", "CONJUNCTION"}
 _COUNTING = {"count", "count_star", "count_if"}
 
 
-def check(tree: Node, tables: set[str], question: str, query: str) -> None:
-    """Raises Mistake unless this is one SELECT that computes its figures from these tables."""
+def check(tree: Node, tables: set[str], question: str, query: str) -> set[float]:
+    """Raises Mistake unless this is one SELECT that computes its figures from these tables.
+
+    Returns the typed numbers that could still come out unchanged, as through `coalesce`.
+    """
     if tree["error"] and tree.get("error_type") == "parser":
         raise Mistake(tree["error_message"])
     if tree["error"] or len(tree["statements"]) != 1:
@@ -44,8 +48,11 @@ def check(tree: Node, tables: set[str], question: str, query: str) -> None:
     root = tree["statements"][0]["node"]
     if not set(_tables(root, tables, frozenset())):
         raise Mistake(f"A query must read the data, from: {', '.join(sorted(tables))}.")
-    for node in _walk(root, flowing=True):
+    nodes = list(_walk(root, flowing=True))
+    for node in nodes:
         _check_literals(node, question, query)
+    numbers = {number for number in map(_number, nodes) if number and number > literals.SMALL}
+    return {number for number in numbers - {100} if not literals.is_year(number)}
 
 
 def _walk(node: Any, *, flowing: bool) -> Iterator[Node]:
@@ -112,7 +119,7 @@ def _check_literals(node: Node, question: str, query: str) -> None:
     if (value := _number(node)) is not None:
         literals.require_round([value], question)
     elif node.get("class") == "CONSTANT" and node["literal"]["kind"] == "STRING":
-        literals.require_plain(node["literal"].get("text", ""), question, query)
+        literals.require_plain(_INTERVAL.sub("", node["literal"].get("text", "")), question, query)
     columns = [*node.get("select_list", []), *(v for row in node.get("values", []) for v in row)]
     for expression in columns:
         _require_data(expression, set())

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from insight_agents.llm.calls import Mistake
+from insight_agents.loop import literals
 from insight_agents.loop.sql_tree import check
 
 Job = dict[str, Any]
@@ -23,8 +24,12 @@ def run(job: Job) -> dict[str, Any]:
         _prepare(db, job)
         serialize = "SELECT json_serialize_sql(?, skip_null := true, skip_empty := true)"
         tree = json.loads(db.execute(serialize, [job["query"]]).fetchall()[0][0])
-        check(tree, set(job["views"]) | set(job["tables"]), job["question"], job["query"])
+        tables = set(job["views"]) | set(job["tables"])
+        numbers = check(tree, tables, job["question"], job["query"])
         rows = db.execute(job["query"]).fetchmany(job["rows"] + 1)
+        # Several different ones are the edges of bands.
+        if len(fixed := literals.filling(rows, numbers)) == 1:
+            raise literals.typed(f"{fixed.pop():.12g}")
     except (duckdb.OutOfMemoryException, MemoryError):
         return {"error": "The query ran out of memory. Aggregate earlier."}
     except (duckdb.Error, Mistake, RecursionError) as error:
