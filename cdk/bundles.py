@@ -34,6 +34,8 @@ _NEVER_RUN = (
     *("*/tests", "*/*/tests", "**/*.pyi", "**/*.pyx", "**/*.pxd", "**/*.h", "**/*.a"),
     *("*.dist-info/sboms", "bin", "numpy/f2py", "pandas/conftest.py"),
     *("onnxruntime/transformers", "onnxruntime/quantization", "onnxruntime/tools"),
+    *("aws_xray_sdk/ext", "numpy/_core/_simd.*", "numpy/_core/*_tests.*", "pandas/io/clipboard"),
+    *("aws_lambda_powertools/event_handler", "aws_lambda_powertools/utilities/[!_jt]*"),
     # The C library. The Python module holds its own copy.
     "onnxruntime/capi/libonnxruntime.so*",
 )
@@ -42,8 +44,9 @@ _NEVER_RUN = (
 class Bundles:
     def __init__(self, folder: Path = ROOT / "build/bundles") -> None:
         self._folder = folder
+        self.path = cache(self._path)
 
-    def path(self, name: str) -> Path:
+    def _path(self, name: str) -> Path:
         """The bundle's folder, built if it is missing."""
         if name == CODE:
             packages = ("functions/insight_functions", "statemachine/insight_statemachine")
@@ -135,6 +138,11 @@ def target_python() -> Path | None:
         file=sys.stderr,
     )
     return None
+
+
+def lambda_python() -> Path:
+    """For running the bundles, whose wheels load in no other version."""
+    return target_python() or sys.exit(f"Running the bundles needs Python {PYTHON}.")
 
 
 def _files(package: Path) -> list[Path]:

@@ -121,13 +121,9 @@ class Functions(Construct):
 
     def _grant_storage(self, function: lambda_.Function, role: iam.Role, needs: Needs) -> None:
         bucket = self._storage.bucket
-        for actions, patterns in (
-            (["s3:GetObject"], needs.reads),
-            (["s3:PutObject", "s3:AbortMultipartUpload"], needs.writes),
-            (["s3:DeleteObject"], needs.deletes),
-        ):
+        for action, patterns in needs.objects.items():
             keys = [bucket.arn_for_objects(pattern) for pattern in patterns]
-            _allow(function, actions, keys)
+            _allow(function, [action], keys)
             for key in keys:
                 waive_wildcard(role, key, "One function serves every shop, under this prefix only.")
         if needs.reads:  # without this, S3 answers "denied" for a key that is merely missing

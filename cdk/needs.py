@@ -44,6 +44,16 @@ class Needs:
     def all_layers(self) -> tuple[str, ...]:
         return ("base", *self.layers, "core")
 
+    @property
+    def objects(self) -> dict[str, tuple[str, ...]]:
+        """The keys that each S3 action may touch."""
+        return {
+            "s3:GetObject": self.reads,
+            "s3:PutObject": self.writes,
+            "s3:AbortMultipartUpload": self.writes,
+            "s3:DeleteObject": self.deletes,
+        }
+
 
 # fmt: off
 FUNCTIONS = {

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from aws_cdk import App, CfnOutput, Stack, Validations
+from aws_cdk import App, CfnOutput, CfnResource, Stack, Validations
 from aws_cdk import aws_events as events
 from aws_cdk import aws_stepfunctions as sfn
 from cdk_nag import AwsSolutionsChecks
@@ -16,6 +16,9 @@ from cdk.stages import Stage
 from cdk.storage import Storage
 from cdk.triggers import Triggers
 from cdk.workflows import Workflow
+
+_WITH_ROLES = ("AWS::Lambda::Function", "AWS::StepFunctions::StateMachine")
+"""The CDK has these wait for a role that they also name, which cfn-lint calls redundant."""
 
 
 class InsightStack(Stack):
@@ -77,6 +80,10 @@ class InsightStack(Stack):
             "Llm": stage.llm,
         }.items():
             CfnOutput(self, name, value=value)
+
+        for resource in self.node.find_all():
+            if isinstance(resource, CfnResource) and resource.cfn_resource_type in _WITH_ROLES:
+                resource.add_metadata("cfn-lint", {"config": {"ignore_checks": ["W3005"]}})
 
 
 def checked(app: App) -> App:

@@ -56,12 +56,14 @@ class Workflow(Construct):
                 arn_format=ArnFormat.COLON_RESOURCE_NAME,
             )
 
-        lists, children = bucket.arn_for_objects(RUNS), own("execution", "/*")
+        lists = bucket.arn_for_objects(RUNS)
+        children = [own("execution", "/*"), own("execution", ":*")]
         self._allow(["s3:GetObject"], [lists])
         self._allow(["states:StartExecution"], [own("stateMachine")])
-        self._allow(["states:DescribeExecution", "states:StopExecution"], [children])
+        self._allow(["states:DescribeExecution", "states:StopExecution"], children)
         waive_wildcard(self.machine.role, lists, "Each run has its own list of shops.")
-        waive_wildcard(self.machine.role, children, "The map's own child executions.")
+        for executions in children:
+            waive_wildcard(self.machine.role, executions, "This machine's own executions.")
 
     def _allow(self, actions: list[str], resources: list[str]) -> None:
         self.machine.add_to_role_policy(iam.PolicyStatement(actions=actions, resources=resources))

@@ -2,12 +2,11 @@
 
 from urllib.parse import unquote_plus
 
-from insight_agents.uploads.process import arrived
-
 from insight_agents.api.host import Job
 from insight_agents.api.jobs import run_job
 from insight_agents.operations import aws
 from insight_agents.reports.runs import announce_new_data
+from insight_agents.uploads.process import arrived
 from insight_functions.observe import Json, observed
 
 

@@ -129,7 +129,9 @@ def _llm(deps: Deps) -> str:
         deps.llm.complete(Prompt("doctor", ("Reply with one word.",), "Ready?", max_tokens=16))
     except Unavailable as error:
         # Sellers are spared the provider's own words, but they are what an operator needs.
-        raise Unavailable(f"{deps.settings.llm}: {error} {error.__cause__ or ''}".strip()) from error
+        raise Unavailable(
+            f"{deps.settings.llm}: {error} {error.__cause__ or ''}".strip()
+        ) from error
     return f"{deps.settings.llm} answers"
 
 
