@@ -1,0 +1,1 @@
+"""Reads sellers' files into a shop."""

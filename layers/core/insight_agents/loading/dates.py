@@ -1,0 +1,159 @@
+"""Days as people write them. A file has few distinct days, so each is read once, in Python."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import date, timedelta
+from functools import lru_cache
+
+from insight_agents.loading.options import DateOrder
+from insight_agents.shops.sql import text
+
+_MONTHS = (
+    "jan ene gen sty",
+    "feb fev lut",
+    "mar maer mrt mrz",
+    "apr avr abr kwi",
+    "may mai mag mei maj",
+    "jun juin giu cze",
+    "jul juil lug lip",
+    "aug aou ago sie",
+    "sep set wrz",
+    "oct okt ott out paz",
+    "nov lis",
+    "dec dez dic gru",
+)
+_MONTH_NUMBERS = {start: n for n, starts in enumerate(_MONTHS, 1) for start in starts.split()}
+_FILLERS = re.compile(
+    r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|st|nd|rd|th|de|of|at|um|er"
+)
+_EXCEL_EPOCH = date(1899, 12, 30)
+_YEARS = range(1950, 2150)
+
+TIME = r"(\d{1,2})[:h](\d\d)(?::(\d\d))?(?:[.,]\d+)?[\s\x{a0}\x{202f}]*(?:([ap])\.? ?m\b)?"
+_FROM_TIME = r"(?:[\sT,_]+|^)\d{1,2}[:h]\d\d.*$"
+_UTC = r"(?:\dZ|UTC|GMT|\+00:?(?:00)?)\s*$"
+_OFFSET = re.compile(r":\d\d(?:\.\d+)? ?[-+](?!00:?(?:00)?$)\d\d:?(?:\d\d)?$")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[-+][\d:]+|Z| UTC)?)?")
+_EPOCH = re.compile(r"1\d{9}(?:\d{3})?")
+
+
+def day_part(cell: str) -> str:
+    return re.sub(_FROM_TIME, "", cell)
+
+
+def has_time(cell: str) -> bool:
+    return bool(re.search(r"\d[:h]\d\d", cell)) or is_epoch(cell)
+
+
+def is_iso(cell: str) -> bool:
+    return bool(_ISO.fullmatch(cell))
+
+
+def is_epoch(cell: str) -> bool:
+    return bool(_EPOCH.fullmatch(cell))
+
+
+def are_utc(cells: list[str]) -> bool:
+    """A London shop's winter stamps end in +0000 too, but its summer ones give it away."""
+    is_marked = any(re.search(_UTC, cell) or is_epoch(cell) for cell in cells)
+    return is_marked and not any(map(_OFFSET.search, cells))
+
+
+def is_date(cell: str) -> bool:
+    """Whether a cell looks like a date without the help of its header."""
+    day = day_part(cell)
+    is_bare = re.fullmatch(r"\d+[.,]?\d*", day)
+    return not is_bare and any(read_day(day, order) for order in ("dmy", "mdy"))
+
+
+@lru_cache(maxsize=2**15)
+def read_day(written: str, order: DateOrder) -> date | None:
+    """A month without a day is its first. `order` counts only where the text leaves it open."""
+    folded = unicodedata.normalize("NFKD", written.strip(" '\"").lower())
+    words = re.findall("[a-z]+", folded.encode("ascii", "ignore").decode())
+    months = [_month(word) for word in words if not _FILLERS.fullmatch(word)]
+    numbers = re.findall("[0-9]{1,9}", folded)
+    try:
+        if months:
+            day = _named(months[-1], numbers) if all(months) else None
+        elif re.fullmatch(r"[2-7]\d{4}(?:[.,]\d+)?", folded):
+            day = _EXCEL_EPOCH + timedelta(int(numbers[0]))
+        else:
+            day = _numbered(numbers, order)
+    except ValueError:
+        return None
+    return day if day and day.year in _YEARS else None
+
+
+def is_month(written: str) -> bool:
+    """Whether a date names no day, as in `Mar 2026` and `2026-03`."""
+    numbers = re.findall(r"\d+", written)
+    has_name = any(map(_month, re.findall("[a-z]+", written.lower())))
+    return (
+        len(numbers) == 2 - has_name and len(written) > 5 and not written.replace(".", "").isdigit()
+    )
+
+
+def _month(word: str) -> int:
+    return _MONTH_NUMBERS.get(word[:4]) or _MONTH_NUMBERS.get(word[:3], 0) if len(word) < 11 else 0
+
+
+def _year(digits: str) -> int:
+    year = int(digits)
+    return year if len(digits) > 2 else year + (2000 if year < 70 else 1900)
+
+
+def _named(month: int, numbers: list[str]) -> date | None:
+    if len(numbers) == 1 and len(numbers[0]) == 4:
+        return date(int(numbers[0]), month, 1)
+    if len(numbers) != 2:
+        return None
+    day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
+    return date(_year(year), month, int(day))
+
+
+def _numbered(numbers: list[str], order: DateOrder) -> date | None:
+    sizes = [len(number) for number in numbers]
+    if sizes == [8]:
+        return date(int(numbers[0][:4]), int(numbers[0][4:6]), int(numbers[0][6:]))
+    if len(sizes) == 2 and max(sizes) == 4:
+        month, year = sorted(map(int, numbers))
+        return date(year, month, 1)
+    if len(sizes) != 3 or (sizes[0] != 4 and sizes[2] not in (2, 4)):
+        return None
+    if sizes[0] == 4 or (order == "ymd" and sizes[2] == 2):
+        order = "ymd"
+    parts = dict(zip(order, numbers, strict=True))
+    return date(_year(parts["y"]), int(parts["m"]), int(parts["d"]))
+
+
+def possible_orders(days: Iterable[str]) -> list[DateOrder]:
+    """The orders that read the most of these days, or just one where it makes no difference."""
+    written = list(days)
+    orders: list[DateOrder] = ["dmy", "mdy"]
+    read = {order: [read_day(day, order) for day in written] for order in orders}
+    if read["dmy"] == read["mdy"]:
+        return ["dmy"]
+    most = max(sum(map(bool, dates)) for dates in read.values())
+    orders = [order for order, dates in read.items() if sum(map(bool, dates)) == most]
+    is_dotted = all(
+        re.match(r"\d+\.\d+\.", d) for d, ok in zip(written, read["dmy"], strict=True) if ok
+    )
+    return ["dmy"] if is_dotted and "dmy" in orders else orders
+
+
+def day_part_sql(cell: str, with_times: bool) -> str:
+    return f"regexp_replace({cell}, {text(_FROM_TIME)}, '')" if with_times else cell
+
+
+def time_sql(cell: str) -> str:
+    """SQL for the time of day in a cell, as an interval. Midnight where it has none."""
+    parts = f"regexp_extract(lower({cell}), {text(TIME)}, ['h', 'm', 's', 'half'])"
+    hour = "CASE t.half WHEN '' THEN t.h::INT ELSE t.h::INT % 12 + 12 * (t.half = 'p')::INT END"
+    seconds = f"least({hour}, 23) * 3600 + t.m::INT * 60 + coalesce(try_cast(t.s AS INT), 0)"
+    return f"to_seconds(list_transform([{parts}], lambda t: if(t.h = '', 0, {seconds}))[1])"
+
+
+def is_utc_sql(cell: str) -> str:
+    return f"regexp_matches({cell}, {text(f'{_UTC}|^{_EPOCH.pattern}$')})"
