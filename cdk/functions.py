@@ -19,22 +19,6 @@ from cdk.storage import Storage
 RUNTIME = lambda_.Runtime(f"python{PYTHON}", lambda_.RuntimeFamily.PYTHON)
 
 
-def environment(stage: Stage) -> dict[str, str]:
-    """The variables that name no resource."""
-    return {
-        "INSIGHT_HOME": "/tmp/insight",
-        "INSIGHT_MODEL_DIR": "/opt/models",
-        "INSIGHT_LLM": stage.llm,
-        "INSIGHT_PLANNER": stage.planner,
-        "INSIGHT_LLM_DAILY_BUDGET": str(stage.llm_daily_budget),
-        "INSIGHT_SHOP_REQUESTS_PER_MINUTE": str(stage.shop_requests_per_minute),
-        "INSIGHT_REPORT_DELAY": str(stage.report_delay),
-        "POWERTOOLS_SERVICE_NAME": stage.name(),
-        # Lambda has no home folder, and libraries look for one.
-        "HOME": "/tmp",
-    }
-
-
 class Functions(Construct):
     """A Lambda and a role for each handler, as `needs.FUNCTIONS` describes them."""
 
@@ -108,7 +92,7 @@ class Functions(Construct):
             tracing=lambda_.Tracing.ACTIVE,
             on_failure=destinations.SqsDestination(self.dead_letters) if needs.background else None,
             environment={
-                **environment(self._stage),
+                **self._stage.environment(),
                 "INSIGHT_BUCKET": self._storage.bucket.bucket_name,
                 "INSIGHT_TABLE": self._storage.table.table_name,
             },

@@ -32,6 +32,21 @@ class Stage(BaseModel):
         """Every physical name holds the stage, so that stages share an account."""
         return f"insight-{self.stage}" + (f"-{part}" if part else "")
 
+    def environment(self) -> dict[str, str]:
+        """The functions' variables that name no resource."""
+        return {
+            "INSIGHT_HOME": "/tmp/insight",
+            "INSIGHT_MODEL_DIR": "/opt/models",
+            "INSIGHT_LLM": self.llm,
+            "INSIGHT_PLANNER": self.planner,
+            "INSIGHT_LLM_DAILY_BUDGET": str(self.llm_daily_budget),
+            "INSIGHT_SHOP_REQUESTS_PER_MINUTE": str(self.shop_requests_per_minute),
+            "INSIGHT_REPORT_DELAY": str(self.report_delay),
+            "POWERTOOLS_SERVICE_NAME": self.name(),
+            # Lambda has no home folder, and libraries look for one.
+            "HOME": "/tmp",
+        }
+
 
 PRESETS: dict[str, dict[str, Any]] = {
     "dev": {},

@@ -58,6 +58,10 @@ class Aws:
         return Service(self.deps, run)
 
 
-@cache
 def current() -> Aws:
-    return Aws(wiring.current(), StageSettings())
+    return _around(wiring.current())
+
+
+@cache
+def _around(deps: wiring.Deps) -> Aws:
+    return Aws(deps, StageSettings())

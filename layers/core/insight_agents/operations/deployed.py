@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import boto3
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, NoRegionError
 
-from insight_agents.errors import Conflict, NotFound, Unavailable
+from insight_agents.errors import Conflict, InvalidInput, NotFound, Unavailable
 from insight_agents.operations.aws import Aws, StageSettings
 from insight_agents.operations.host import SHOP_CLAIM
 from insight_agents.settings import Settings
@@ -40,16 +41,27 @@ class Deployed(Aws):
         )
         super().__init__(Deps(settings), StageSettings(event_bus=outputs["EventBus"]))
 
-    def require(self, shop: str) -> str:
-        if not self.deps.shops.exists(shop):
-            raise NotFound(f"This stage has no shop {shop!r}. `insight cloud add-shop` makes one.")
-        return shop
+    def choose(self, shop: str | None) -> str:
+        """The named shop, or else the only one."""
+        names = self.deps.shops.names() if shop is None else [shop]
+        if len(names) > 1:
+            raise InvalidInput(f"This stage has {len(names)} shops. Choose one with --shop.")
+        if not names or not self.deps.shops.exists(names[0]):
+            which = f"no shop {shop!r}" if shop else "no shops"
+            raise NotFound(f"This stage has {which}. `insight cloud add-shop` makes one.")
+        return names[0]
+
+    def add_shop(self, shop: str, **settings: Any) -> None:
+        """A second seller must never be given the first one's shop by a slip."""
+        if self.deps.shops.exists(shop):
+            raise Conflict(f"This stage has a shop {shop!r} already.")
+        self.deps.shops.configure(shop, **settings)
 
     def add_user(self, email: str, shop: str, password: str | None = None) -> None:
         """Cognito mails an invitation, unless the password is given."""
         cognito = self.client("cognito-idp")
         user = {"UserPoolId": self.outputs["UserPool"], "Username": email}
-        attributes = {"email": email, "email_verified": "true", SHOP_CLAIM: self.require(shop)}
+        attributes = {"email": email, "email_verified": "true", SHOP_CLAIM: shop}
         # Giving it here has a weak password refused before there is a user.
         silently = {"MessageAction": "SUPPRESS", "TemporaryPassword": password}
         try:
