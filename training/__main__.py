@@ -20,6 +20,11 @@ def main() -> None:
         help="a BERT encoder on Hugging Face or on disk (default: %(default)s)",
     )
     parser.add_argument("--only", choices=TRAINERS, help="train just this model")
+    parser.add_argument(
+        "--refine",
+        action="store_true",
+        help="continue from the present weights, which is quicker after adding sentences",
+    )
     options = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("training").setLevel(logging.INFO)
@@ -30,7 +35,13 @@ def main() -> None:
         else:
             base = fetch_base(options.base)
         for name in [options.only] if options.only else TRAINERS:
-            importlib.import_module(TRAINERS[name]).train(base)
+            trainer = importlib.import_module(TRAINERS[name])
+            if not options.refine:
+                trainer.train(base)
+            elif hasattr(trainer, "refine"):
+                trainer.refine(base)
+            else:
+                sys.exit(f"The {name} model is always trained afresh: leave out --refine.")
     except EncoderError as error:
         sys.exit(str(error))
 

@@ -1,6 +1,7 @@
 """Fine-tunes the base encoder for any set of heads, and returns the adapter."""
 
 import logging
+import math
 import random
 import time
 from collections.abc import Mapping, Sequence
@@ -11,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from insight_agents.encoder.adapter import Adapter, Head
-from insight_agents.encoder.base import Base
+from insight_agents.encoder.base import Base, EncoderError
 from insight_agents.encoder.pieces import Splitter, Window
 from training.network import Network
 
@@ -50,14 +51,21 @@ def finetune(
     heads: Sequence[Head],
     examples: Sequence[Example],
     recipe: Recipe,
+    start: Adapter | None = None,
 ) -> Adapter:
-    """Train on `examples`, on one thread."""
+    """Train on `examples`, on one thread: from the base, or on from the adapter `start`."""
     torch.manual_seed(recipe.seed)
     torch.set_num_threads(1)
     hints = tuple(sorted({hint for example in examples for hint in example.hints or () if hint}))
     # Without hardware for it, bfloat16 is many times slower than float32.
     dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
     network = Network(base, heads, len(hints), recipe.rank, dtype)
+    if start:
+        trained_for = (start.base_fingerprint, start.heads, start.hints)
+        if trained_for != (base.fingerprint, tuple(heads), hints):
+            raise EncoderError("The base, the labels or the hints have changed: train afresh.")
+        for name, parameter in network.trained.items():
+            parameter.data = torch.tensor(start.arrays[name])
     splitter = Splitter(base.folder / "tokenizer.json", hints)
     windows = [next(splitter.windows(example.words, example.hints)) for example in examples]
     batches = _batches([len(window.ids) for window in windows], recipe)
@@ -151,4 +159,4 @@ def _head_loss(head: Head, logits: Tensor, labels: Sequence[Label], smoothing: f
         logits.flatten(0, -2), targets, reduction="sum", label_smoothing=smoothing
     )
     # Dividing by the batch, not by the labels in it, keeps a rare label from weighing more.
-    return loss / (len(labels) * width**0.5)
+    return loss / (len(labels) * math.sqrt(width))

@@ -74,4 +74,4 @@ class Network:
         right = self.trained[f"right.{name}.weight"].to(self.dtype)
         bias = self._vector(f"{name}.bias").to(self.dtype)
         plain = functional.linear(rows, self.frozen[f"{name}.weight"], bias)
-        return plain.addmm_(rows @ right.T, left.T).unflatten(0, hidden.shape[:2])
+        return plain.addmm_(rows @ right.T, left.T).view(*hidden.shape[:2], -1)

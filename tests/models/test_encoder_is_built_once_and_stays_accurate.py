@@ -15,6 +15,7 @@ from insight_agents.encoder.adapter import FOLDER, Adapter, Head
 from insight_agents.encoder.base import EncoderError, fetch_base
 from insight_agents.encoder.build import built
 from insight_agents.encoder.runtime import Encoder
+from insight_agents.errors import Unavailable
 
 RNG = np.random.default_rng(0)
 WIDTH = 128
@@ -186,7 +187,7 @@ def test_a_failed_download_says_how_to_work_offline(monkeypatch):
         raise ConnectionError
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
-    with pytest.raises(EncoderError, match="INSIGHT_ENCODER_DIR"):
+    with pytest.raises(Unavailable, match="INSIGHT_ENCODER_DIR"):
         fetch_base()
 
 

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import pytest
 
 from insight_agents.manager import gate
@@ -55,3 +57,28 @@ def test_anything_else_is_turned_away(text):
 )
 def test_any_text_gets_a_probability(text):
     assert 0 <= gate.check(text, SETTINGS).score <= 1
+
+
+def selling(*names):
+    def find(words):
+        spans = combinations(range(len(words) + 1), 2)
+        return [(start, end) for start, end in spans if " ".join(words[start:end]) in names]
+
+    return find
+
+
+@pytest.mark.parametrize("text", ["Tell Me A Joke", "how many Will It Rain Tomorrow"])
+def test_a_name_that_reads_like_chat_passes_in_the_shop_that_sells_it(text):
+    assert gate.check(text, SETTINGS, selling("Teapot")).out
+    assert not gate.check(text, SETTINGS, selling("Tell Me A Joke", "Will It Rain Tomorrow")).out
+
+
+@pytest.mark.parametrize(
+    "text", ["write a product description for Tell Me A Joke", "how hot is it in New York"]
+)
+def test_a_name_does_not_excuse_the_rest_of_the_text(text):
+    assert gate.check(text, SETTINGS, selling("Tell Me A Joke", "New York")).out
+
+
+def test_names_are_not_read_for_a_question_that_passes():
+    assert not gate.check("sales by month", SETTINGS, lambda _: pytest.fail("read")).out

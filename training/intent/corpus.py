@@ -9,6 +9,7 @@ from insight_agents.encoder.adapter import Head
 from insight_agents.manager.intent import words_of
 from training.finetune import Example
 from training.intent.templates import FOLDER, Writer, read_sections
+from training.scored import is_scored
 
 ANALYSES = (
     *("performance", "why", "trend", "seasonality", "anomalies", "benchmark", "forecast", "pace"),
@@ -26,10 +27,10 @@ HEADS = (
 # Shares of the sentences. "mixed" joins a real question to something off topic: the paper
 # counts a question as in scope when any part of it can be answered.
 _MIX = {
-    "out": 36,
-    "presenter": 22,
-    "follow_up": 5,
-    "insight": 30,
+    "out": 35,
+    "presenter": 29,
+    "follow_up": 6,
+    "insight": 23,
     "both": 3.5,
     "two": 2.5,
     "mixed": 1,
@@ -63,9 +64,8 @@ class Corpus:
         self.insights = [(name, line) for name in ANALYSES for line in self.templates[name]]
 
     def draw(self, count: int) -> list[Example]:
-        return [
-            self._example(kind) for kind in self.rng.choices([*_MIX], [*_MIX.values()], k=count)
-        ]
+        examples = map(self._example, self.rng.choices([*_MIX], [*_MIX.values()], k=count))
+        return [example for example in examples if not is_scored(" ".join(example.words))]
 
     def _example(self, kind: str) -> Example:
         route: str | None = kind

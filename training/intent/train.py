@@ -7,6 +7,7 @@ that ships is then trained on every template, so that no topic is missing from i
 import json
 import logging
 import tempfile
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 RECIPE = Recipe(rank=16, learning_rate=2e-3, dropout=0.1, smoothing=0.02)
 PILOT_SENTENCES = 24_000
 SENTENCES = 84_000
+REFINING_SENTENCES = 36_000
 
 
 def train(base: Base) -> None:
@@ -38,9 +40,20 @@ def train(base: Base) -> None:
     adapter.save(adapter_path(intent.ADAPTER))
 
 
-def _fit(base: Base, corpus: Corpus, count: int) -> Adapter:
+def refine(base: Base) -> None:
+    """Teach the present adapter the sentences as they are now. It keeps its calibration."""
+    path = adapter_path(intent.ADAPTER)
+    start = Adapter.load(path)
+    # Seeded by the weights, so that each refinement sees new sentences.
+    corpus = Corpus(_uncommon_words(base), "all", zlib.crc32(path.read_bytes()))
+    adapter = _fit(base, corpus, REFINING_SENTENCES, start)
+    replace(adapter, constants={**start.constants, **adapter.constants}).save(path)
+
+
+def _fit(base: Base, corpus: Corpus, count: int, start: Adapter | None = None) -> Adapter:
     examples = corpus.draw(count)
-    adapter = finetune(base, HEADS, examples, RECIPE)
+    recipe = replace(RECIPE, learning_rate=RECIPE.learning_rate / 2) if start else RECIPE
+    adapter = finetune(base, HEADS, examples, recipe, start)
     in_domain = [example for example in examples if example.labels["domain"] == "in"]
     return with_autoencoder(adapter, _read(base, adapter, corpus.rng.sample(in_domain, 3000)))
 

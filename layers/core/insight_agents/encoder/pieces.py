@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import CompiledTokenizer, Tokenizer
 
 from insight_agents.encoder.base import Floats
 
@@ -26,13 +26,19 @@ class Window:
     pooling: Floats
 
 
+@lru_cache(maxsize=1)
+def _compiled(definition: str) -> CompiledTokenizer:
+    """Compiling is half of a model's start, and models on one base can share the result."""
+    tokenizer = Tokenizer.from_str(definition)
+    tokenizer.padding = tokenizer.truncation = None
+    return tokenizer.compile()
+
+
 class Splitter:
     def __init__(self, tokenizer_file: Path, hints: Sequence[str]) -> None:
-        tokenizer = Tokenizer.from_file(str(tokenizer_file))
-        tokenizer.padding = tokenizer.truncation = None
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = _compiled(tokenizer_file.read_text(encoding="utf-8"))
         self._first, self._last = self._tokenizer.encode("").ids
-        self._unknown = self._tokenizer.token_to_id("[UNK]")
+        self._unknown = self._tokenizer.token_to_id("[UNK]") or 0
         self._hints = {None: 0} | {hint: index for index, hint in enumerate(hints, 1)}
         self._pieces = lru_cache(maxsize=20_000)(self._split)
 

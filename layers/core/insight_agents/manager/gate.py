@@ -6,6 +6,7 @@ neither had seen, joins them. docs/models.md compares the three.
 """
 
 import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,10 @@ from insight_agents.settings import Settings
 # Above a half because turning a real question away is the costly error: what slips through is
 # still declined by the planner.
 THRESHOLD = 0.7
+_PLAIN_NAME = ("blue", "mug")
+
+FindNames = Callable[[Sequence[str]], Iterable[tuple[int, int]]]
+"""Gives the stretches of some words that spell the whole name of something in the shop."""
 
 
 @dataclass(frozen=True)
@@ -29,9 +34,21 @@ class GateVerdict:
     score: float
 
 
-def check(text: str, settings: Settings) -> GateVerdict:
+def check(text: str, settings: Settings, names: FindNames | None = None) -> GateVerdict:
+    """Judge the text. `names` is consulted only before turning it away."""
     model = intent.encoder(settings)
-    return verdict_of(intent.read(text, model), model.adapter)
+    verdict = verdict_of(intent.read(text, model), model.adapter)
+    if verdict.out and names and (plain := _with_plain_name(intent.words_of(text), names)):
+        return verdict_of(model.read(plain), model.adapter)
+    return verdict
+
+
+def _with_plain_name(words: list[str], names: FindNames) -> list[str] | None:
+    """The words with a dull name in place of one such as "How to Train Your Dragon DVD"."""
+    start, end = max(names(words), key=lambda span: span[1] - span[0], default=(0, 0))
+    # A short name in a longer text is often chance: "what's the weather in New York".
+    is_telling = end - start >= 3 or 2 * (end - start) > len(words)
+    return [*words[:start], *_PLAIN_NAME, *words[end:]] if is_telling else None
 
 
 def verdict_of(reading: Reading, adapter: Adapter) -> GateVerdict:
