@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from importlib import import_module
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
@@ -27,10 +27,10 @@ from insight_agents.api.host import Job, UploadTarget
 from insight_agents.api.jobs import run_job
 from insight_agents.api.problems import problem
 from insight_agents.api.tidy import tidy
-from insight_agents.uploads.store import Uploads
 from insight_agents.errors import InvalidInput, NotFound
 from insight_agents.shops.names import check_name
 from insight_agents.uploads.process import arrived
+from insight_agents.uploads.store import Uploads
 from insight_agents.workflow.service import Service
 from insight_local.app import DEFAULT, DEMO, choose_shop, warm_up
 

@@ -166,7 +166,10 @@ def test_a_long_result_is_sorted_and_downloaded_whole(new_seller):
 def test_the_scorecard_compares_the_latest_four_weeks_with_the_four_before(teas):
     scorecard = teas.json("GET", "scorecard")
 
-    assert (scorecard["period"]["start"], scorecard["period"]["end"]) == ("2025-03-04", "2025-03-31")
+    assert (scorecard["period"]["start"], scorecard["period"]["end"]) == (
+        "2025-03-04",
+        "2025-03-31",
+    )
     sales = scorecard["cards"][0]
     assert (sales["label"], sales["value"], sales["previous"]) == ("Sales", 76.5, 115)
     assert (len(sales["series"]), sum(sales["series"])) == (28, 76.5)

@@ -38,7 +38,9 @@ async def a2a(seller):
 
 
 def message(text, context=None):
-    return SendMessageRequest(message=new_text_message(text, context_id=context, role=Role.ROLE_USER))
+    return SendMessageRequest(
+        message=new_text_message(text, context_id=context, role=Role.ROLE_USER)
+    )
 
 
 async def send(client, request):
@@ -142,7 +144,10 @@ async def test_mcp_tools_see_only_the_signed_in_shop(new_seller):
             await client.call_tool("get_answer", {"id": answer}),
             await client.call_tool("make_chart", {"answer": answer}),
         ]
-        own = [await call(client, "run_plan", plan=BY_PRODUCT), await call(client, "describe_catalogue")]
+        own = [
+            await call(client, "run_plan", plan=BY_PRODUCT),
+            await call(client, "describe_catalogue"),
+        ]
 
     assert all(r.is_error and "no such answer" in r.content[0].text for r in refused)
     assert all("Straw Hat" in json.dumps(r) and "Green Tea" not in json.dumps(r) for r in own)

@@ -46,7 +46,12 @@ def test_no_route_shows_or_changes_another_shops_things(new_seller, service, url
         "uploads": {"files": [{"name": "more.csv", "size": 9}]},
         "settings": {"lead_time_days": 3},
     }
-    query = {"dimension": "product", "words": "last month", "confirm": other.shop, "shop": owner.shop}
+    query = {
+        "dimension": "product",
+        "words": "last month",
+        "confirm": other.shop,
+        "shop": owner.shop,
+    }
     if signed_in:
         other.headers["X-Insight-Shop"] = owner.shop
 

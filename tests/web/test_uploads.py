@@ -71,8 +71,12 @@ def test_files_load_together_once_whichever_lands_first(bucket, seller, order):
     assert (seller.sales(), len(seller.json("GET", "loads"))) == (TEAS_TOTAL + HATS_TOTAL, 1)
 
 
-def test_concurrent_and_duplicate_events_lose_nothing_and_double_nothing(bucket, seller, monkeypatch):
-    keys = [bucket.put(*bucket.announce(name, text)[0]) for name, text in (("a", TEAS), ("b", HATS))]
+def test_concurrent_and_duplicate_events_lose_nothing_and_double_nothing(
+    bucket, seller, monkeypatch
+):
+    keys = [
+        bucket.put(*bucket.announce(name, text)[0]) for name, text in (("a", TEAS), ("b", HATS))
+    ]
     together, load_files = Barrier(4), load.load_files
 
     def at_once(*arguments, **more):
@@ -133,7 +137,9 @@ def test_a_corrected_column_replaces_the_load_and_a_bad_correction_leaves_it(sel
     path = f"uploads/{upload['id']}/corrections"
     assert seller.sales() == 30
 
-    assert seller.settled(seller.json("POST", path, {"columns": {"Absent": "sales"}}))["load"] is None
+    assert (
+        seller.settled(seller.json("POST", path, {"columns": {"Absent": "sales"}}))["load"] is None
+    )
     assert seller.sales() == 30
     seller.settled(seller.json("POST", path, {"columns": {"Takings": "sales"}}))
 
@@ -150,7 +156,9 @@ def test_a_report_without_dates_asks_for_its_period(seller):
     assert seller.sales() == 62.5
 
 
-@pytest.mark.parametrize("name", ["../../up.csv", "März [1] *.csv", "it's.CSV", "茶" * 200 + ".csv"])
+@pytest.mark.parametrize(
+    "name", ["../../up.csv", "März [1] *.csv", "it's.CSV", "茶" * 200 + ".csv"]
+)
 def test_any_file_name_loads(seller, name):
     assert seller.upload({name: TEAS})["state"] == "loaded"
 
@@ -173,7 +181,9 @@ def test_what_cannot_load_is_refused_before_it_is_sent(seller, file, words):
 def test_a_target_takes_only_the_announced_size(seller):
     (target,) = seller.announce({"orders.csv": TEAS})["targets"]
 
-    sent = [seller.put(target["url"], content=text).status_code for text in (TEAS * 2, TEAS[:9], TEAS)]
+    sent = [
+        seller.put(target["url"], content=text).status_code for text in (TEAS * 2, TEAS[:9], TEAS)
+    ]
 
     assert sent == [413, 400, 204]
 

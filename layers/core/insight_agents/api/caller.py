@@ -13,9 +13,9 @@ from insight_agents.api.host import Host, Job, JobKind
 from insight_agents.api.job_store import KEPT, JobRecord, Jobs
 from insight_agents.api.jobs import run_job
 from insight_agents.api.requests import Ask
+from insight_agents.conversations.events import Event
 from insight_agents.conversations.store import Conversations
 from insight_agents.domain.answer import Answer
-from insight_agents.conversations.events import Event
 from insight_agents.errors import Conflict, InvalidInput, NotFound, Unavailable
 from insight_agents.wiring import Deps
 from insight_agents.workflow.service import Service, new_id

@@ -7,10 +7,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from insight_agents.errors import InvalidInput
+from insight_agents.loading.options import Unclear
+from insight_agents.loading.report import LoadReport
 from insight_agents.uploads.store import Attempt, Outcome, Uploads
 from insight_agents.wiring import Deps
 
 _KEY = re.compile(r"uploads/([^/]+)/([\w-]+)/(\d+)")
+_REPORT_BYTES = 100_000
 _OUR_FAULT = "These files could not be loaded, through no fault of theirs. Please try again."
 
 
@@ -31,9 +34,10 @@ def process_upload(deps: Deps, shop: str, upload_id: str) -> None:
         return
     try:
         outcome = _load(deps, shop, upload_id, attempt)
+    except Unclear as error:
+        outcome = Outcome(message=str(error), option=error.option, headers=error.headers)
     except InvalidInput as error:
-        option, headers = getattr(error, "option", None), getattr(error, "headers", [])
-        outcome = Outcome(message=str(error), option=option, headers=headers)
+        outcome = Outcome(message=str(error))
     except Exception:
         uploads.end(upload_id, attempt, Outcome(message=_OUR_FAULT, retry=True))
         raise
@@ -63,7 +67,17 @@ def _load(deps: Deps, shop: str, upload_id: str, attempt: Attempt) -> Outcome:
             replaces=uploads.loaded(upload_id),
             given_at=uploads.attempts(upload_id)[0].at,
         )
-    return Outcome(load=load_id, report=report, message=report.describe())
+    return _told(load_id, report)
+
+
+def _told(load_id: str, report: LoadReport) -> Outcome:
+    """A record must be small, and an archive may hold thousands of files."""
+    shown = LoadReport(id=report.id, files=report.files, skipped=report.skipped[:100])
+    while len(shown.model_dump_json().encode()) > _REPORT_BYTES and shown.files:
+        shown.files = shown.files[: len(shown.files) // 2]
+    more = len(report.files) - len(shown.files)
+    message = shown.describe() + (f"\nAnd {more:,} more files." if more else "")
+    return Outcome(load=load_id, report=shown, message=message)
 
 
 def _plain(name: str) -> str:

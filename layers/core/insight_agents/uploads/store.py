@@ -11,7 +11,7 @@ from pydantic import Field
 
 from insight_agents.domain.base import Model
 from insight_agents.errors import Conflict, NotFound
-from insight_agents.loading.options import LoadOptions
+from insight_agents.loading.options import LoadOptions, Option
 from insight_agents.loading.report import LoadReport
 from insight_agents.wiring import Deps
 
@@ -43,7 +43,7 @@ class Outcome(Model):
     """Set when the attempt succeeded."""
     report: LoadReport | None = None
     message: str
-    option: str | None = None
+    option: Option | None = None
     headers: list[str] = []
     retry: bool = False
     """The failure was ours, so a redelivered event tries again."""
@@ -58,7 +58,7 @@ class Upload(Model):
     created: datetime
     load: str | None = Field(default=None, description="The load to undo.")
     report: LoadReport | None = None
-    option: str | None = Field(default=None, description="The option that would fix a failure.")
+    option: Option | None = Field(default=None, description="What would fix a failure.")
     headers: list[str] = Field(default=[], description="The columns of the file that failed.")
     kept_until: datetime | None = Field(
         default=None, description="Until when it can be corrected. Null once its files are gone."
@@ -83,6 +83,7 @@ class Uploads:
         if upload.kept_until is None:
             raise Conflict("These files are no longer kept. Please upload them again.")
         attempt = Attempt(number=last.number + 1, files=last.files, options=options, at=now())
+        self._records.delete(self._shop, f"upload-progress/{upload_id}")
         if not self._add(upload_id, attempt):
             raise Conflict("These files are being corrected already.")
 
@@ -115,7 +116,10 @@ class Uploads:
 
     def end(self, upload_id: str, attempt: Attempt, outcome: Outcome) -> None:
         """Of two workers on one attempt, a success beats a failure, and else the first stands."""
-        key, record = f"upload-outcome/{upload_id}/{attempt.number}", outcome.model_dump(mode="json")
+        key, record = (
+            f"upload-outcome/{upload_id}/{attempt.number}",
+            outcome.model_dump(mode="json"),
+        )
         if not self._records.claim(self._shop, key, record, _RECORDS_KEPT):
             first = self.outcome(upload_id, attempt)
             if first and not first.load and (outcome.load or first.retry):
@@ -148,7 +152,9 @@ class Uploads:
         )
         if outcome:
             shown = {k: v for k, v in outcome if k in Upload.model_fields}
-            return upload.model_copy(update={**shown, "state": "loaded" if outcome.load else "failed"})
+            return upload.model_copy(
+                update={**shown, "state": "loaded" if outcome.load else "failed"}
+            )
         progress = self._records.get(self._shop, f"upload-progress/{upload_id}")
         if whole and (progress or now() < last.at + _LONGEST_LOAD):
             upload.state = "loading"
@@ -168,9 +174,10 @@ class Uploads:
 
     def discard(self, upload_id: str) -> None:
         """Removes the raw files. What was loaded from them stays."""
-        if attempts := self.attempts(upload_id):
-            cancelled = Outcome(message="This upload was cancelled.")
-            self.end(upload_id, attempts[-1], cancelled)
+        if self.status(upload_id).state == "loading":
+            raise Conflict("These files are still loading. Undo the load once that has ended.")
+        cancelled = Outcome(message="This upload was cancelled.")
+        self.end(upload_id, self.attempts(upload_id)[-1], cancelled)
         self._objects.delete_all(self._folder(upload_id))
 
     def sweep(self, *, ended: bool = False) -> None:

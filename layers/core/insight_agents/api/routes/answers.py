@@ -13,9 +13,9 @@ from insight_agents.api.requests import Ask
 from insight_agents.api.routes.common import JobStatus, Key, PathId, Who, status_of
 from insight_agents.api.sheets import Format
 from insight_agents.api.tidy import tidy_shop
+from insight_agents.conversations.events import Event
 from insight_agents.domain.answer import Answer, Cell, Table
 from insight_agents.domain.base import Model
-from insight_agents.conversations.events import Event
 from insight_agents.errors import InvalidInput
 from insight_agents.feedback import store as feedback
 

@@ -62,7 +62,9 @@ def export_shop(caller: Who, key: Key = None) -> JobStatus:
 
 
 @router.delete("/shop", status_code=204)
-def delete_shop(confirm: Annotated[str, Query(description="The shop's name.")], caller: Who) -> None:
+def delete_shop(
+    confirm: Annotated[str, Query(description="The shop's name.")], caller: Who
+) -> None:
     """Removes everything that is stored for the shop."""
     if confirm != caller.shop:
         raise InvalidInput(f"To delete this shop's data, confirm with its name: {caller.shop}.")

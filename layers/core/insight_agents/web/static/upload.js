@@ -2,7 +2,7 @@
 
 import { call, get, go, refresh, state, watch } from "./api.js";
 import { button, field, fill, form, h, icon, iconButton, select, working } from "./dom.js";
-import { count, span } from "./format.js";
+import { cell, count, span, words } from "./format.js";
 
 /** A place to drop or choose files. They are loaded on the data page. */
 export function dropZone() {
@@ -66,8 +66,16 @@ export async function send(card, files) {
 }
 
 function understood(file) {
-  const facts = [file.label, count(file.rows, "row"), file.start && span(file.start, file.end)];
-  return h("li", h("div", h("b", file.name), h("small", facts.filter(Boolean).join(" · ")), file.notes.map((note) => h("small", note))));
+  const facts = [file.format, count(file.rows, "row"), file.first && span(file.first, file.last)];
+  const total = ({ measure, value, currency }) =>
+    h("div", h("dt", words(measure.replace("own_", ""))), h("dd", cell(value, { kind: currency ? "money" : "count", unit: currency })));
+  const leftOut = Object.entries(file.left_out).map(([reason, rows]) => `Left out ${count(rows, "row")}: ${reason}`);
+  return h(
+    "div.understood",
+    h("p", h("b", file.name), h("br"), h("small", facts.filter(Boolean).join(" · "))),
+    file.totals.length > 0 && h("dl.figures", file.totals.map(total)),
+    [...leftOut, ...file.notes].map((note) => h("p.muted", note)),
+  );
 }
 
 function corrections(upload, roles, again) {
@@ -75,16 +83,17 @@ function corrections(upload, roles, again) {
   const tables = report?.files.filter((file) => file.correctable) ?? [];
   const read = { ...Object.assign({}, ...tables.map((file) => file.columns)), ...options.columns };
   const headers = [...new Set([...upload.headers, ...tables.flatMap((file) => file.headers)])];
-  const meanings = headers.map((header) => [header, select([["", report ? "A column of its own" : "Work it out"], ...Object.entries(roles)], read[header])]);
+  const meanings = headers.map((header) => [header, select([["", "Work it out"], ...Object.entries(roles)], read[header])]);
   const [from, to] = [0, 1].map((at) => h("input", { type: "date", required: option === "period", value: options.period?.[at] ?? "" }));
   const choice = (name, choices) => Object.assign(select([["", option === name ? "Choose…" : "Work it out"], ...choices], options[name]), { required: option === name });
   const text = (name, placeholder) => h("input", { value: options[name] ?? "", placeholder, required: option === name });
   const controls = {
-    date_order: choice("date_order", [["dmy", "Day first (31/12)"], ["mdy", "Month first (12/31)"]]),
+    date_order: choice("date_order", [["dmy", "Day first (31/12)"], ["mdy", "Month first (12/31)"], ["ymd", "Year first (25/12/31)"]]),
     decimal: choice("decimal", [[".", "1,234.50"], [",", "1.234,50"]]),
     currency: text("currency", "Such as USD"),
     timezone: text("timezone", "Such as Europe/London"),
   };
+  const skip = h("input", { type: "checkbox", checked: options.skip_unreadable });
   const parts = {
     columns: meanings.map(([header, control]) => field(header, control)),
     period: (option === "period" || options.period) && [field("First day", from), field("Last day", to)],
@@ -92,6 +101,7 @@ function corrections(upload, roles, again) {
     decimal: field("Numbers are written", controls.decimal),
     currency: field("Currency", controls.currency),
     timezone: option === "timezone" && field("Time zone", controls.timezone),
+    skip_unreadable: option === "skip_unreadable" && h("label.check.wide", skip, "Leave out the rows that cannot be read"),
   };
   const submit = async () => {
     const changed = meanings.filter(([header, { value }]) => value !== (read[header] ?? ""));
@@ -100,12 +110,15 @@ function corrections(upload, roles, again) {
       await call("POST", `uploads/${upload.id}/corrections`, {
         ...options,
         ...Object.fromEntries(Object.entries(controls).map(([name, { value }]) => [name, value.trim() || null])),
+        skip_unreadable: skip.checked,
         period: from.value && to.value ? [from.value, to.value] : null,
         columns: Object.fromEntries(Object.entries(columns).filter(([, role]) => role)),
       }),
     );
   };
-  const fields = h("div.fields", parts[option] ?? Object.values(parts));
+  // What was asked comes first. The rest is at hand, since a misread column may be the real cause.
+  const rest = h("div.fields", Object.entries(parts).map(([name, part]) => name !== option && part));
+  const fields = option ? [h("div.fields", parts[option]), h("details", h("summary", "More options"), rest)] : rest;
   return form(submit, fields, h("div.actions", h("button.primary", "Load again")));
 }
 
@@ -130,7 +143,8 @@ export async function track(card, upload) {
     fill(
       card,
       h("div.heading", h("h2.loaded", { role: "status" }, icon("done"), "Loaded"), dismiss),
-      h("ul.rows", upload.report.files.map(understood)),
+      upload.report.files.map(understood),
+      upload.report.skipped.map((reason) => h("p.notice", `Skipped ${reason}`)),
       fix && h("details", h("summary", "Check or correct how it was read"), fix),
       state.shop.has_data && h("div.actions", button("See your shop", () => go("#/"), "primary")),
     );
