@@ -67,10 +67,10 @@ def selling(*names):
     return find
 
 
-@pytest.mark.parametrize("text", ["Tell Me A Joke", "how many Will It Rain Tomorrow"])
+@pytest.mark.parametrize("text", ["Tell Me A Joke", "will it rain tomorrow?"])
 def test_a_name_that_reads_like_chat_passes_in_the_shop_that_sells_it(text):
     assert gate.check(text, SETTINGS, selling("Teapot")).out
-    assert not gate.check(text, SETTINGS, selling("Tell Me A Joke", "Will It Rain Tomorrow")).out
+    assert not gate.check(text, SETTINGS, selling("Tell Me A Joke", "will it rain tomorrow")).out
 
 
 @pytest.mark.parametrize(
