@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import ConfigDict, Field, StringConstraints
 
 from insight_agents.domain.base import Model
 from insight_agents.domain.plan import Plan
@@ -13,7 +13,13 @@ ID = r"^[A-Za-z0-9_-]{1,64}$"
 Id = Annotated[str, StringConstraints(pattern=ID)]
 
 
-class Ask(Model):
+class Body(Model):
+    """What a request holds. FastAPI warns about one whose validator is built late."""
+
+    model_config = ConfigDict(defer_build=False)
+
+
+class Ask(Body):
     question: Annotated[
         str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUESTION)
     ] = Field(examples=["Top 5 products last month"])

@@ -82,7 +82,7 @@ def _work_out(
 ) -> tuple[Scorecard, bool]:
     before = calendar.previous(period)
     metrics = _metrics(catalogue, period) or ["sales"]
-    compared = [m for m in _metrics(catalogue, Period(start=before.start, end=period.end))]
+    compared = _metrics(catalogue, Period(start=before.start, end=period.end))
     when = fmt.during(period.start, period.end)
     daily = any(s.grain == "day" and "sales" in s.measures for s in catalogue.sources)
     grain: Grain | None = "day" if daily else None

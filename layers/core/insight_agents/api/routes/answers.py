@@ -9,7 +9,7 @@ from pydantic import Field
 
 from insight_agents.api.caller import Caller
 from insight_agents.api.job_store import JobRecord
-from insight_agents.api.requests import Ask
+from insight_agents.api.requests import Ask, Body
 from insight_agents.api.routes.common import JobStatus, Key, PathId, Who, status_of
 from insight_agents.api.sheets import Format
 from insight_agents.api.tidy import tidy_shop
@@ -36,12 +36,12 @@ class Progress(Model):
     done: bool
 
 
-class Feedback(Model):
+class Feedback(Body):
     helpful: bool
     comment: str = Field(default="", max_length=2000)
 
 
-class Download(Model):
+class Download(Body):
     format: Format = "csv"
 
 

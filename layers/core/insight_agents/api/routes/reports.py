@@ -5,6 +5,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from insight_agents.api.guards import REPORT_POLICY
+from insight_agents.api.requests import Body
 from insight_agents.api.routes.common import JobStatus, Key, PathId, Who, status_of
 from insight_agents.domain.base import Model
 from insight_agents.reports.saved import MAX_LENGTH, SavedQuestion, SavedQuestions
@@ -17,7 +18,7 @@ class Link(Model):
     url: str
 
 
-class NewSavedQuestion(Model):
+class NewSavedQuestion(Body):
     question: str = Field(min_length=1, max_length=MAX_LENGTH)
 
 

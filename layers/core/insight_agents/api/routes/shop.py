@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field, StringConstraints
 
 from insight_agents.api import overview
+from insight_agents.api.requests import Body
 from insight_agents.api.routes.common import JobStatus, Key, Who, status_of
 from insight_agents.api.scorecard import Scorecard, scorecard
 from insight_agents.api.tidy import erase_shop, tidy_shop
@@ -21,7 +22,7 @@ Words = Annotated[str, Query(max_length=500)]
 Short = Annotated[str, StringConstraints(min_length=1, max_length=254)]
 
 
-class SettingsChange(Model):
+class SettingsChange(Body):
     """Only the fields that are sent change. Null clears the currency or the time zone."""
 
     currency: Short | None = None

@@ -9,6 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from insight_agents.api.caller import Caller
 from insight_agents.api.host import Job, UploadTarget
 from insight_agents.api.overview import catalogue_of
+from insight_agents.api.requests import Body
 from insight_agents.api.routes.common import JobStatus, Key, PathId, Who, status_of
 from insight_agents.domain.base import Model
 from insight_agents.errors import InvalidInput, NotFound
@@ -24,11 +25,11 @@ MAX_BYTES = MAX_FILE_BYTES
 """For all the files of an upload. They and what is made of them share a Lambda's disk."""
 
 
-class UploadOptions(LoadOptions):
+class UploadOptions(LoadOptions, Body):
     demo: SkipJsonSchema[Literal[False]] = False
 
 
-class NewUpload(Model):
+class NewUpload(Body):
     files: list[File] = Field(min_length=1, max_length=MAX_FILES)
     options: UploadOptions = UploadOptions()
 
