@@ -11,69 +11,63 @@ from insight_agents.domain.plan import Period, Plan
 from insight_agents.domain.question import Question
 from insight_agents.errors import InvalidInput
 from insight_agents.feedback.examples import periods_of
-from insight_agents.llm.calls import numbers_in
+from insight_agents.llm.calls import compact, numbers_in
+from insight_agents.planner.members import Match, find_members, index_of
 from insight_agents.shops.store import ShopStore
 
-LONGEST = 8
-"""Words in a name or a period."""
+LONGEST_PERIOD = 8
 _WORD = re.compile(r"[^\s?!;:()\"“”]*\w")
-_EVERYDAY = {"in", "or", "me", "no", "yes", "all", "other", "may", "now", "today", "to", "on"}
-"""Members and periods that are more often plain words, unless capitalised."""
+_EVERYDAY = {"yes", "all", "any", "and", "are", "can", "per", "other", "may", "now", "today"}
+"""Members, their codes and periods that are more often plain words, unless capitalised."""
 
 
 @dataclass(frozen=True)
 class Mention:
     words: str
-    dimensions: tuple[str, ...] = ()
-    """For a name, those that hold it."""
+    members: tuple[Match, ...] = ()
     period: Period | None = None
 
 
 def mentions(question: Question, catalogue: Catalogue, store: ShopStore) -> list[Mention]:
     """From left to right, the longest run of words first."""
     words = _WORD.findall(question.text)
-    runs = {
-        " ".join(words[start : start + size]).casefold()
-        for start in range(len(words))
-        for size in range(1, LONGEST + 1)
-    }
-    homes: dict[str, tuple[str, ...]] = {}
-    for dimension in catalogue.dimensions:
-        for name in runs.intersection(map(str.casefold, store.members(catalogue, dimension.name))):
-            homes[name] = (*homes.get(name, ()), dimension.name)
+    names = set(index_of(catalogue, store).whole_names(words))
+    ends = dict(sorted(names))
+
+    def read(start: int, end: int) -> Mention | None:
+        text = " ".join(words[start:end])
+        if text in _EVERYDAY or (text.isalpha() and len(text) < 3 and not text.isupper()):
+            return None
+        with suppress(InvalidInput):
+            if period := periods.resolve(text, question.today, question.week_start):
+                return Mention(text, period=period)
+        # A short number is more likely a limit or a threshold than somebody's id.
+        if (start, end) in names and len(text) > (4 if text.isdigit() else 1):
+            return Mention(text, tuple(find_members(text, catalogue, store)))
+        return Mention(text) if end == start + 1 and re.match(r"\W*\d", text) else None
+
     found, start = [], 0
     while start < len(words):
-        ends = range(min(start + LONGEST, len(words)), start, -1)
-        read = (_read(" ".join(words[start:end]), homes, question) for end in ends)
-        if mention := next(filter(None, read), None):
-            found.append(mention)
+        last = max(min(start + LONGEST_PERIOD, len(words)), ends.get(start, 0))
+        mention = next(filter(None, (read(start, end) for end in range(last, start, -1))), None)
+        found += [mention] if mention else []
         start += len(mention.words.split()) if mention else 1
     return found
-
-
-def _read(words: str, homes: dict[str, tuple[str, ...]], question: Question) -> Mention | None:
-    if words in _EVERYDAY:
-        return None
-    with suppress(InvalidInput):
-        if period := periods.resolve(words, question.today, question.week_start):
-            return Mention(words, period=period)
-    # A short number is more likely a limit or a threshold than somebody's id.
-    if words.casefold() in homes and len(words) > (4 if words.isdigit() else 1):
-        return Mention(words, homes[words.casefold()])
-    return Mention(words) if " " not in words and re.match(r"\W*\d", words) else None
 
 
 def dropped(found: list[Mention], plans: list[Plan], written: str) -> Iterator[str]:
     """What the plans leave out. `written` is the model's own JSON for them."""
     numbers = numbers_in(written.replace(",", ", "))
+    resolved = compact([plan.model_dump() for plan in plans])
     spans = [period for plan in plans for period in periods_of(plan)]
     for mention in found:
         if period := mention.period:
             named = re.findall(r"\w{3,}", mention.words.casefold())[-1:]
             used = any(span.start <= period.end and period.start <= span.end for span in spans)
             used = used or any(word in written.casefold() for word in named)
-        elif mention.dimensions:
+        elif mention.members:
             used = mention.words.casefold() in written.casefold()
+            used = used or any(compact(match.name) in resolved for match in mention.members)
         else:  # 20% is 0.2, 5k is 5000, and the 3rd has an offset of 2
             forms = (
                 (n, round(n / 100, 9), n * 1e3, n * 1e6, n - 1) for n in numbers_in(mention.words)

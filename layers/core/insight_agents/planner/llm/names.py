@@ -4,7 +4,7 @@ from insight_agents.domain.catalogue import Catalogue
 from insight_agents.generator import format as words
 from insight_agents.llm.aliases import Aliases
 from insight_agents.llm.calls import Mistake, clipped, compact
-from insight_agents.planner.members import find_members
+from insight_agents.planner.members import find_members, index_of
 from insight_agents.shops.store import ShopStore
 
 OFFERED = 5
@@ -15,9 +15,8 @@ SHOWN_LENGTH = 80
 class Unresolved(Exception):
     """A name that fits no member, or several. Only the seller can say which was meant."""
 
-    def __init__(self, noun: str, name: str, near: list[str]) -> None:
-        self.name, self.near = name, near
-        self.is_ambiguous = sum(name.casefold() in other.casefold() for other in near) > 1
+    def __init__(self, noun: str, name: str, near: list[str], is_ambiguous: bool) -> None:
+        self.name, self.near, self.is_ambiguous = name, near, is_ambiguous
         super().__init__(
             f"More than one {noun} matches “{name}”."
             if self.is_ambiguous
@@ -39,11 +38,12 @@ class Names:
         matches = find_members(name, self._catalogue, self._store, dimension)
         if sure := [match.name for match in matches if match.sure]:
             return sure
-        others = find_members(name, self._catalogue, self._store)
-        if homes := {m.dimension for m in others if m.sure and m.name.lower() == name.lower()}:
+        index = index_of(self._catalogue, self._store)
+        if homes := {fit.dimension for fit in index.find(name) if fit.whole}:
             raise Mistake(f"{compact(name)} is in {' and '.join(sorted(homes))}, not {dimension}.")
         near = [match.name for match in matches[:OFFERED]]
-        raise Unresolved(words.lower(known.label), clipped(name, SHOWN_LENGTH), near)
+        is_ambiguous = any(fit.names[1:] for fit in index.find(name, [dimension]))
+        raise Unresolved(words.lower(known.label), clipped(name, SHOWN_LENGTH), near, is_ambiguous)
 
     def search(self, text: str, dimension: str) -> list[list[str]]:
         """Dimension and name of the members that match, or with no text of the largest."""

@@ -58,8 +58,6 @@ def plan_with_llm(
         try:
             given = parsed(Submission, call_in(reply, prompt).input)
             return reader.planning(given)
-        except Unresolved as unresolved:
-            return _ask_about(unresolved, question)
         except Mistake as mistake:
             shown = f"Your plans: {clipped(compact(given.plans), 600)}\n" if given else ""
             error = f"Error: {clipped(aliases.mask(str(mistake)), 400)} Submit again, in full."
@@ -81,7 +79,10 @@ class _Reader:
     def planning(self, given: Submission) -> Planning:
         match given.outcome:
             case "planned":
-                plans = self._plans(given)
+                try:
+                    plans = self._plans(given)
+                except Unresolved as unresolved:
+                    return _ask_about(unresolved, self.question)
                 return Planning(outcome="planned" if plans else "not_mine", plans=plans)
             case "no_data":
                 return Planning(outcome="no_data", message=self._lacking(given.missing.strip()))
@@ -139,11 +140,12 @@ class _Reader:
 
 def _ask_about(unresolved: Unresolved, question: Question) -> Planning:
     """The seller's question again, with each near name in place of theirs."""
-    near = unresolved.near
     parts = re.split(re.escape(unresolved.name), question.text, maxsplit=1, flags=re.IGNORECASE)
-    suggestions = [name.join(parts) for name in near] if unresolved.name and parts[1:] else []
-    if unresolved.is_ambiguous and suggestions:
+    if not (unresolved.name and parts[1:]):  # the model's own idea, such as one Nordic country
+        raise Mistake(f"{unresolved} Write it as the seller did, or drop it from a longer list.")
+    suggestions = [name.join(parts) for name in unresolved.near]
+    if unresolved.is_ambiguous:
         message = f"{unresolved} Which do you mean?"
         return Planning(outcome="clarify", message=message, suggestions=suggestions)
-    hint = f" Did you mean {join(near, 'or')}?" if near else ""
+    hint = f" Did you mean {join(unresolved.near, 'or')}?" if unresolved.near else ""
     return Planning(outcome="no_data", message=f"{unresolved}{hint}", suggestions=suggestions)

@@ -48,7 +48,8 @@ def planning_prompt(
     examples: list[Example],
     mentions: list[Mention],
 ) -> Prompt:
-    hints = {m.words: "/".join(m.dimensions) for m in mentions if m.dimensions}
+    homes = {m.words: dict.fromkeys(match.dimension for match in m.members) for m in mentions}
+    hints = {words: "/".join(dimensions) for words, dimensions in homes.items() if dimensions}
     last = [f"Members in it: {clipped(compact(hints), 300)}"] if hints else []
     if brief.both:
         last.append(_PARTS[brief.route])
