@@ -64,6 +64,8 @@ class Result(Model):
     """As it ran: defaults filled in, and periods cut to compare fairly."""
     covered: Period | None = None
     """From the first to the last loaded day that the figures rest on."""
+    chosen: dict[str, str] = {}
+    """What each subset filter picked out, by dimension: up to three names, or how many."""
     partial: list[str] = []
     """The time buckets that the period or the data covers only in part."""
     text: str = ""

@@ -9,7 +9,8 @@ A *metric* is written as one of:
     count:product       the distinct members of a dimension
     units/orders        a ratio of two of the above
 
-A *dimension* is one from the catalogue, one of `CALENDAR`, or the name of a derived column.
+A *dimension* is one from the catalogue, one of `CALENDAR`, `currency`, a derived column or a
+file's own numeric column.
 """
 
 from datetime import date, timedelta
@@ -108,7 +109,10 @@ class NumberFilter(Model):
 
 
 class SubsetFilter(Model):
-    """Keeps lines whose dimension is among the rows of another plan: last year's best product."""
+    """Keeps lines whose dimension is among the rows of another plan: last year's best product.
+
+    With `period` as the dimension it keeps the other plan's time buckets: the best day.
+    """
 
     kind: Literal["subset"] = "subset"
     dimension: str
@@ -152,8 +156,9 @@ class Condition(Model):
     metric: str
     op: Operator
     value: float | Literal["average"]
-    """Rates are fractions. `average` is the mean of this aspect over all the rows."""
+    """Rates are fractions. `average` is the mean over all the rows; for a rate, the overall one."""
     of: Aspect = "value"
+    """`cumulative_share` at most 0.8 keeps the rows that it takes to reach 80%."""
 
 
 class Order(Model):
@@ -168,6 +173,7 @@ class Scope(Model):
     """The whole of which a share is a part."""
 
     period: Period | None = None
+    """None: the plan's own, or all the data if the whole would otherwise be the part itself."""
     filters: list[Filter] = []
 
 

@@ -104,6 +104,13 @@ def join(items: Sequence[str], word: str = "and") -> str:
     return f"{', '.join(items[:-1])} {word} {items[-1]}"
 
 
+def some(items: Sequence[str], most: int = 3, noun: str = "other") -> str:
+    """A, B, C and 12 others."""
+    if len(items) <= most + 1:
+        return join(items)
+    return join([*items[:most], counted(len(items) - most, noun)])
+
+
 def lower(label: str) -> str:
     """A label inside a sentence: "Ship Mode" is "ship mode", while ACOS and Buy Box stay."""
     text = re.sub(r"\b[A-Z][a-z]+\b", lambda word: word[0].lower(), label)
