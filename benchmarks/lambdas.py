@@ -116,12 +116,13 @@ class Function(ExitStack):
             self._results.put((path.endswith("/response"), json.loads(body)))
             return {}, {}
         event, trace = self._events.get(), uuid.uuid4().hex
+        root = f"1-{trace[:8]}-{trace[8:]}"
         headers = {
             "Content-Type": "application/json",
             "Lambda-Runtime-Aws-Request-Id": trace,
             "Lambda-Runtime-Deadline-Ms": str(int(time.time() + _PATIENCE) * 1000),
             "Lambda-Runtime-Invoked-Function-Arn": "arn:aws:lambda:us-east-1:0:function:bundle",
-            "Lambda-Runtime-Trace-Id": f"Root=1-{trace[:8]}-{trace[8:]};Parent={trace[:16]};Sampled=1",
+            "Lambda-Runtime-Trace-Id": f"Root={root};Parent={trace[:16]};Sampled=1",
         }
         return headers, event
 
