@@ -33,6 +33,8 @@ from insight_statemachine import machines
 EVERYDAY, WHY = "What were my top 5 products last month?", "Why did sales drop last month?"
 TARGETS = {"ood": 1.0, "router": 1.0, "executor": 1.5}
 HEAVY = ("pandas", "duckdb", "onnxruntime")
+HEADER = """| function | MiB | cold s | target | × baseline | CPU s | warm ms | peak MB | loads |
+|---|---:|---:|---:|---:|---:|---:|---:|---|"""
 BASELINE = f"""import boto3
 client = boto3.client("dynamodb")
 def handler(event, context):
@@ -160,10 +162,7 @@ def main() -> None:
         Path(scratch, "baseline.py").write_text(BASELINE)
         events, size = cases(stage), sizes(stage.bundles)
         base = measure(partial(stage.start, "tidy", "baseline.handler"), dict, runs)
-        print(
-            "| function | MiB | cold s | target | × baseline | cold CPU s | warm ms | peak MB | loads |"
-        )
-        print("|---|---:|---:|---:|---:|---:|---:|---:|---|")
+        print(HEADER)
 
         def row(label: str, mebibytes: str, t: Timing) -> None:
             cold = (

@@ -57,7 +57,7 @@ class Needs:
 
 # fmt: off
 FUNCTIONS = {
-    "ood": Needs(ONNX, 1769, records=EVENTS),
+    "ood": Needs(ONNX, 1769, reads=(SHOP,), records=EVENTS),
     "router": Needs(ONNX, 1769),
     "planner": Needs(
         ONNX, 1769, 120, reads=(SHOP,), writes=(ANSWERS,), records=(*METERED, "Query"), llm=True),

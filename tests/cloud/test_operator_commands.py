@@ -26,8 +26,13 @@ def outputs(stage):
     pool = cognito.create_user_pool(PoolName="dev", Schema=[shop])["UserPool"]["Id"]
     client = cognito.create_user_pool_client(UserPoolId=pool, ClientName="page")
     outputs = {
-        "Bucket": BUCKET, "Table": TABLE, "EventBus": BUS, "AskMachine": "ask", "Llm": "none",
-        "UserPool": pool, "ClientId": client["UserPoolClient"]["ClientId"],
+        "Bucket": BUCKET,
+        "Table": TABLE,
+        "EventBus": BUS,
+        "AskMachine": "ask",
+        "Llm": "none",
+        "UserPool": pool,
+        "ClientId": client["UserPoolClient"]["ClientId"],
         "Url": "https://api.example.com/",
         "DeadLetters": boto3.client("sqs").create_queue(QueueName="dead")["QueueUrl"],
     }

@@ -180,7 +180,7 @@ def _path(points: Sequence[Point]) -> str:
 
 
 def _scale(start: float, end: float) -> Callable[[float], float]:
-    return lambda value: round(100 * (value - start) / (end - start or 1), 2)
+    return lambda value: round(100 * (value - start) / (end - start or 1), 2) or 0
 
 
 def _ticks(values: list[float]) -> list[float]:
