@@ -13,7 +13,7 @@ import subprocess
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from queue import Empty, Queue
@@ -51,18 +51,19 @@ def _serving(answer: Callable[[str, bytes], Reply]) -> Iterator[str]:
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
 
+        def handle(self) -> None:
+            with suppress(ConnectionError):  # functions are stopped while they wait
+                super().handle()
+
         def do_POST(self) -> None:
             sent = self.rfile.read(int(self.headers.get("content-length", 0)))
             headers, reply = answer(self.path, sent)
             body = json.dumps(reply).encode()
-            try:
-                self.send_response(200)
-                for name, value in (headers | {"content-length": str(len(body))}).items():
-                    self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(body)
-            except ConnectionError:  # the function was stopped while it waited
-                self.close_connection = True
+            self.send_response(200)
+            for name, value in (headers | {"content-length": str(len(body))}).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
 
         do_GET = do_POST
 
