@@ -27,10 +27,10 @@ HEADS = (
 # Shares of the sentences. "mixed" joins a real question to something off topic: the paper
 # counts a question as in scope when any part of it can be answered.
 _MIX = {
-    "out": 35,
-    "presenter": 29,
-    "follow_up": 6,
-    "insight": 23,
+    "out": 41,
+    "presenter": 27,
+    "follow_up": 5,
+    "insight": 20,
     "both": 3.5,
     "two": 2.5,
     "mixed": 1,
