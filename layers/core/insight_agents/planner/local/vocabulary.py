@@ -1,0 +1,189 @@
+"""The phrases that the planner knows: the general ones, and a shop's own column names."""
+
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+from insight_agents.domain.catalogue import Catalogue
+from insight_agents.domain.metrics import METRICS, is_offered
+from insight_agents.planner.local.words import NUMBER_WORDS, split
+from insight_agents.planner.members import ByVersion
+
+Phrase = tuple[str, ...]
+Senses = dict[str, str]
+"""A phrase's meaning in each role that it can play."""
+
+LONGEST_PHRASE = 6
+
+# Meanings that another column can stand in for, when the shop has none by that name.
+_STAND_INS = {
+    "product": ("sku", "asin"),
+    "sku": ("product",),
+    "customer": ("customer_id",),
+    "customer_id": ("customer",),
+    "place": ("store", "country", "state", "region", "city"),
+    "store": ("channel",),
+}
+
+
+@cache
+def entries() -> dict[str, dict[str, list[str]]]:
+    """Role, then meaning, then its phrases."""
+    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    listed = {
+        role: {meaning: _listed(text) for meaning, text in table.items()}
+        for role, table in tables.items()
+    }
+    taken = {text for texts in listed["metric"].values() for text in texts}
+    for metric in METRICS.values():
+        names = [metric.label.lower(), *_listed(metric.synonyms)]
+        listed["metric"].setdefault(metric.name, []).extend(n for n in names if n not in taken)
+    return listed
+
+
+def _listed(text: str) -> list[str]:
+    return [item for part in text.split(",") if (item := part.strip())]
+
+
+def phrase(text: str) -> Phrase:
+    if text.replace(" ", "").isalnum():
+        return tuple(text.casefold().split())
+    return tuple(word.text for word in split(text))
+
+
+def plural(word: str) -> str:
+    if word.endswith("y") and word[-2:-1] not in "aeiou":
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def _with_plural(words: Phrase) -> list[Phrase]:
+    last = words[-1]
+    if last.endswith(("s", "ly")) or not last.isalpha() or last in ("who", "where", "when"):
+        return [words]
+    return [words, (*words[:-1], plural(last))]
+
+
+class Vocabulary:
+    def __init__(self, senses: Mapping[Phrase, Senses], own: Iterable[Phrase] = ()) -> None:
+        self.senses = senses
+        self.own = frozenset(own)
+        """The phrases that name the shop's own columns."""
+        self.words = frozenset(word for words in senses for word in words) | NUMBER_WORDS
+        self.spellings = sorted(word for word in self.words if len(word) > 3)
+
+    def matches(self, texts: Sequence[str]) -> Iterator[tuple[int, int, Senses]]:
+        """Every known phrase in the words, as start, end and senses."""
+        for start in range(len(texts)):
+            for end in range(start + 1, min(start + LONGEST_PHRASE, len(texts)) + 1):
+                if senses := self.senses.get(tuple(texts[start:end])):
+                    yield start, end, senses
+
+    def roles(self, text: str) -> Senses:
+        return self.senses.get((text,), {})
+
+
+@cache
+def general() -> Vocabulary:
+    senses: dict[Phrase, Senses] = {}
+    for role, meanings in entries().items():
+        for meaning, texts in meanings.items():
+            for words in map(phrase, texts):
+                for form in _with_plural(words) if role in ("metric", "dimension") else [words]:
+                    senses.setdefault(form, {}).setdefault(role, meaning)
+    return Vocabulary(senses)
+
+
+def of_shop(catalogue: Catalogue) -> Vocabulary:
+    """The general vocabulary, with its dimensions tied to this shop's columns."""
+    return _of_shop(ByVersion(catalogue))
+
+
+@lru_cache(maxsize=16)
+def _of_shop(key: ByVersion) -> Vocabulary:
+    catalogue = key.catalogue
+    named: dict[Phrase, tuple[str, str]] = {}
+    for column in catalogue.columns:
+        role = "dimension" if column.unit == "date" else "metric"
+        for words in _names(column.name, column.label, *column.synonyms):
+            named.setdefault(words, (role, column.name))
+    for dimension in catalogue.dimensions:
+        for words in _names(dimension.name, dimension.label):
+            named[words] = ("dimension", dimension.name)
+    for dimension in catalogue.dimensions:
+        for words in _names(*dimension.synonyms):
+            named.setdefault(words, ("dimension", dimension.name))
+
+    tied = _tied_meanings(catalogue, named)
+    senses = dict(general().senses)
+    for words, known in senses.items():
+        if known.get("dimension") in tied:
+            senses[words] = known | {"dimension": tied[known["dimension"]]}
+    for words, (role, name) in named.items():
+        known = {r: m for r, m in senses.get(words, {}).items() if r != "unknown"}
+        if role != "metric" or not _outranks(known.get("metric"), catalogue):
+            senses[words] = known | {role: name}
+    short = {
+        words: owner for words, owner in _short_names(named).items() if _is_free(words, senses)
+    }
+    for words, (role, name) in short.items():
+        known = {r: m for r, m in senses.get(words, {}).items() if r != "unknown"}
+        senses[words] = known | {role: name}
+    return Vocabulary(senses, [*named, *short])
+
+
+def _names(*texts: str) -> list[Phrase]:
+    """Each name as written, in the other number, and without a remark such as "(kg)"."""
+    found = []
+    for text in texts:
+        for variant in (text, text.split("(")[0], *text.split("/")):
+            if words := tuple(word for word in phrase(variant) if word.isalnum()):
+                found += _with_plural(words)
+                if words[-1].endswith("s") and len(words[-1]) > 3:
+                    found.append((*words[:-1], words[-1][:-1]))
+    return found
+
+
+def _outranks(meaning: str | None, catalogue: Catalogue) -> bool:
+    """Whether a general meaning keeps its phrase against a column of the same name."""
+    return meaning in ("price", "discounts") or (
+        meaning is not None and meaning in METRICS and is_offered(meaning, catalogue)
+    )
+
+
+def _tied_meanings(catalogue: Catalogue, named: Mapping[Phrase, tuple[str, str]]) -> dict[str, str]:
+    tied = {dimension.name: dimension.name for dimension in catalogue.dimensions}
+    for meaning, texts in entries()["dimension"].items():
+        if meaning in ("day", "week", "month", "quarter", "year", "line", "order", "time"):
+            continue
+        owners = (named.get(phrase(text)) for text in texts)
+        name = next((o[1] for o in owners if o and catalogue.dimension(o[1])), None)
+        if name:
+            tied.setdefault(meaning, name)
+    for meaning, others in _STAND_INS.items():
+        for other in others:
+            found = catalogue.dimension(tied.get(other, ""))
+            if found and (meaning != "place" or found.count > 2):
+                tied.setdefault(meaning, found.name)
+    return tied
+
+
+def _short_names(named: Mapping[Phrase, tuple[str, str]]) -> dict[Phrase, tuple[str, str]]:
+    """Parts of longer names that fit one column only: "tier" for "Loyalty Tier"."""
+    owners: dict[Phrase, set[tuple[str, str]]] = {}
+    for words, owner in named.items():
+        for cut in range(1, len(words)):
+            for part in (words[:cut], words[cut:]):
+                if len("".join(part)) > 2:
+                    owners.setdefault(part, set()).add(owner)
+    return {
+        part: next(iter(found))
+        for part, found in owners.items()
+        if len(found) == 1 and part not in named
+    }
+
+
+def _is_free(words: Phrase, senses: Mapping[Phrase, Senses]) -> bool:
+    known = senses.get(words, {})
+    return known.keys() <= {"unknown", "band"} or words[-1] in ("type", "types", "group", "groups")
