@@ -25,8 +25,7 @@ class Relation:
 
     def select(self, columns: Iterable[str], pick: Pick, measures: Iterable[str]) -> str:
         """The picked rows that pass the filters and carry any of these measures."""
-        assert self.source
-        tests = [] if pick.days == tuple(self.source.covered) else [on_days(pick.days)]
+        tests = [on_days(pick.days)]
         if pick.currencies:
             tests.append(self.params.among(CURRENCY, pick.currencies))
         tests.append(any_of(f"{quoted(measure)} IS NOT NULL" for measure in measures))

@@ -1,0 +1,278 @@
+"""Sentences for answers that are a table: rankings, breakdowns and series."""
+
+from collections.abc import Iterator
+
+from insight_agents.domain.plan import TIME, MemberFilter, Order
+from insight_agents.executor import validate
+from insight_agents.generator import format as fmt
+from insight_agents.generator import scope
+from insight_agents.generator.totals import amount, figures
+from insight_agents.generator.view import Row, View
+
+_NAMED = 3
+"""How many rows are named when there are too many to name them all."""
+_ALL_NAMED = 5
+
+
+def listing(view: View) -> Iterator[str]:
+    plan = view.plan
+    if not view.rows:
+        yield _nothing(view)
+    elif (plan.limit or plan.offset) and plan.per:
+        yield _best_of_each(view)
+    elif plan.limit or plan.offset:
+        yield from _ranking(view)
+    elif plan.having:
+        yield from _matches(view)
+    elif view.groups == [TIME]:
+        yield from _series(view)
+    else:
+        yield from _breakdown(view)
+
+
+def _order(view: View) -> Order:
+    return view.plan.order or Order(by=view.plan.metrics[0])
+
+
+def _lead(view: View) -> tuple[str, str]:
+    """The metric that the sentence is about, and the column that its rows are told by."""
+    plan, order = view.plan, view.plan.order
+    if order and order.by not in validate.groupings(plan):
+        moved = order.of in ("change", "growth")
+        return order.by, f"{order.by}_{order.of}" if moved else order.by
+    ref = plan.having[0].metric if plan.having else plan.metrics[0]
+    return ref, ref
+
+
+def _brief(view: View, row: Row, names: list[str] | None = None) -> str:
+    """ "West ($5.00)", with its change or share if the question asked for one."""
+    ref, column = _lead(view)
+    parts = [view.cell(row, ref)]
+    if change := view.number(row, f"{ref}_change"):
+        by_amount = column == f"{ref}_change" or not view.number(row, f"{ref}_growth")
+        aspect = f"{ref}_{'change' if by_amount else 'growth'}"
+        size = view.show(abs(view.number(row, aspect) or 0), aspect)
+        moved = f"{'up' if change > 0 else 'down'} {size}"
+        parts = [*parts, moved] if column == ref else [f"{moved} to {parts[0]}"]
+    if view.number(row, f"{ref}_share") is not None:
+        parts.append(view.cell(row, f"{ref}_share"))
+    return f"{view.name(row, names)} ({', '.join(parts)})"
+
+
+def _named(view: View, rows: list[Row]) -> str:
+    return fmt.join([_brief(view, row) for row in rows])
+
+
+def _in_full(view: View, row: Row) -> str:
+    """All of one row's figures."""
+    ref, _ = _lead(view)
+    words = figures(view, row, [ref])
+    if f"{ref}_change" in view.columns:
+        words += f", {view.row_moved(row, ref)}{view.then}"
+    if view.number(row, f"{ref}_share") is not None:
+        words += f" ({view.cell(row, f'{ref}_share')} of the total)"
+    others = [other for other in view.plan.metrics if other != ref]
+    return f"{words}, and {figures(view, row, others)}" if others else words
+
+
+def _superlative(view: View) -> str:
+    """ "highest sales", "biggest fall in profit"."""
+    order, (ref, column) = _order(view), _lead(view)
+    noun = view.noun(ref)
+    if column == ref:
+        if view.columns[ref][1].kind == "count" and view.was(ref) == "were":
+            return f"{'most' if order.descending else 'fewest'} {noun}"
+        return f"{'highest' if order.descending else 'lowest'} {noun}"
+    rose = (view.number(view.rows[0], column) or 0) > 0
+    sizes = ("biggest", "smallest") if order.of == "change" else ("fastest", "slowest")
+    return f"{sizes[rose != order.descending]} {'rise' if rose else 'fall'} in {noun}"
+
+
+def _ranking(view: View) -> Iterator[str]:
+    plan, rows, kind = view.plan, view.rows, view.kind_of()
+    order, (ref, column) = _order(view), _lead(view)
+    count = f"{len(rows):,} " if len(rows) > 1 else ""
+    nouns = count + fmt.plural(kind, len(rows))
+    if order.by in validate.groupings(plan):
+        subject = f"the {'last' if order.descending else 'first'} {nouns}"
+    elif order.descending and column == ref == "sales" and not plan.offset and not plan.grain:
+        subject = f"your top {nouns} by {view.noun(ref)}"
+    else:
+        place = f"{fmt.ordinal(plan.offset + 1)} " if plan.offset and not count else ""
+        subject = f"the {nouns} with the {place}{_superlative(view)}"
+    if plan.offset and (count or order.by in view.groups):
+        subject += f", after the first {plan.offset},"
+    if conditions := scope.conditions_words(plan, view.catalogue, view.currency):
+        subject += f", of those {conditions},"
+    subject += view.scope
+    if len(rows) == 1:
+        yield f"{subject} was {view.name(rows[0])}, with {_in_full(view, rows[0])}."
+    elif len(rows) <= _ALL_NAMED:
+        yield f"{subject} were {_named(view, rows)}."
+    else:
+        yield f"{subject} start with {_named(view, rows[:_NAMED])}."
+    if plan.compare and len(rows) > 1:
+        yield f"changes are against the figures{view.then}."
+    yield from _part_of_total(view, plan.metrics[0])
+    matched = view.fact("rows") or 0
+    if plan.limit and len(rows) < plan.limit and not plan.offset:
+        yield f"there {'was' if len(rows) == 1 else 'were'} only {fmt.counted(len(rows), kind)}."
+    elif matched > len(rows) > 1:
+        yield f"the table shows {len(rows):,} of {fmt.counted(matched, kind)}."
+    yield from _partial(view)
+
+
+def _part_of_total(view: View, ref: str) -> Iterator[str]:
+    total, formula = view.fact(ref), view.formula(ref)
+    if total is None or _lead(view)[1].endswith(("_change", "_growth")):
+        return
+    shown, part = view.show(total, ref), sum(view.number(row, ref) or 0 for row in view.rows)
+    adds = formula.is_amount and formula.adds_up and "per_day" not in view.plan.transforms
+    if not adds or view.plan.share_of or not 0 < part < total or view.result.tables[0].total_rows:
+        if not (adds and round(part - total, 6) == 0):
+            yield f"overall, {view.noun(ref)} {view.was(ref)} {shown}."
+    elif len(view.rows) > 1:
+        together = f"{view.show(part, ref)}, or {fmt.percent(part / total)}"
+        yield f"together they make {together} of total {view.noun(ref)} of {shown}."
+    elif f"{ref}_share" not in view.columns:
+        yield f"that is {fmt.percent(part / total)} of total {view.noun(ref)} of {shown}."
+
+
+def _best_of_each(view: View) -> str:
+    plan = view.plan
+    per = [name for name in view.groups if name in plan.per]
+    rest = [name for name in view.groups if name not in plan.per]
+    if not per or not rest:
+        return next(_breakdown(view))
+    firsts: dict[str, Row] = {}
+    for row in view.rows:
+        firsts.setdefault(view.name(row, per), row)
+    named = list(firsts.items())[: _ALL_NAMED if len(firsts) <= _ALL_NAMED else _NAMED]
+    parts = [f"{_brief(view, row, rest)} for {name}" for name, row in named]
+    place = f"{fmt.ordinal(plan.offset + 1)} " if plan.offset else ""
+    subject = f"the {view.kind_of(rest)} with the {place}{_superlative(view)}{view.scope}"
+    listed = "that" if plan.limit == 1 else f"{plan.limit or 'the rest'}"
+    each = f"each of {fmt.counted(len(firsts), view.kind_of(per))}"
+    more = f" The table has {listed} for {each}." if len(view.rows) > len(named) else ""
+    return f"{subject} was {fmt.join(parts)}.{more}"
+
+
+def _matches(view: View) -> Iterator[str]:
+    rows, kind = view.rows, view.kind_of()
+    count = view.result.tables[0].total_rows or len(rows)
+    conditions = scope.conditions_words(view.plan, view.catalogue, view.currency)
+    had = f"you had {fmt.counted(count, kind)} {conditions}{view.scope}"
+    if len(rows) <= _ALL_NAMED:
+        yield f"{had}: {_named(view, rows)}."
+    else:
+        yield f"{had}, starting with {_named(view, rows[:_NAMED])}."
+    if view.plan.compare:
+        yield f"changes are against the figures{view.then}."
+    for condition in view.plan.having:
+        average = view.fact(f"{condition.metric}_average")
+        if average is not None and condition.of == "value":
+            yield f"the average is {view.show(average, condition.metric)}."
+    yield from _part_of_total(view, view.plan.metrics[0])
+    yield from _partial(view)
+
+
+def _series(view: View) -> Iterator[str]:
+    plan, ref = view.plan, view.plan.metrics[0]
+    rows = [row for row in view.rows if view.number(row, ref) is not None]
+    if not rows:
+        yield _nothing(view)
+        return
+    at, grain = view.columns[TIME][0], plan.grain or "day"
+    latest = max(rows, key=lambda row: str(row[at]))
+    on = "on" if grain == "day" else "in"
+    if f"{ref}_change" in view.columns and not plan.compare:
+        figure = f"{view.was(ref)} {view.cell(latest, ref)} {on} {view.name(latest)}"
+        yield f"your {view.noun(ref)}{view.where} {figure}, {view.row_moved(latest, ref)}{view.then}."
+    elif view.formula(ref).is_level:
+        yield f"you had {figures(view, latest, [ref])}{view.where} {on} {view.name(latest)}."
+    else:
+        yield from _overall(view, f" over {fmt.counted(len(rows), grain)}", view.scope)
+    whole = [row for row in rows if row[at] not in view.result.partial]
+    whole = whole if len(whole) > 1 else rows
+    whole.sort(key=lambda row: view.number(row, ref) or 0)
+    if len(rows) <= 4:
+        yield f"by {grain}: {_named(view, rows)}."
+    elif view.number(whole[0], ref) != view.number(whole[-1], ref):
+        about = f" for {view.noun(ref)}" if len(plan.metrics) > 1 else ""
+        which = f"whole {grain}" if len(whole) < len(rows) else grain
+        lows = sum(view.number(row, ref) == view.number(whole[0], ref) for row in whole)
+        low = f"the lowest was {_brief(view, whole[0])}"
+        if lows > 1:
+            low = f"{fmt.counted(lows, grain)} shared the lowest, {view.cell(whole[0], ref)}"
+        yield f"the highest {which}{about} was {_brief(view, whole[-1])}, and {low}."
+    yield from _partial(view)
+
+
+def _breakdown(view: View) -> Iterator[str]:
+    ref, _ = _lead(view)
+    rows = [row for row in view.rows if view.number(row, ref) is not None]
+    if not rows:
+        yield _nothing(view)
+        return
+    order = view.plan.order
+    if not order or order.by in view.groups:
+        rows.sort(key=lambda row: -(view.number(row, ref) or 0))
+    if len(view.rows) == 1:
+        yield f"{view.name(rows[0])} had {_in_full(view, rows[0])}{view.scope}."
+    else:
+        ranked = order is not None and order.by not in view.groups
+        most = _superlative(view) if ranked or not order else f"highest {view.noun(ref)}"
+        rest = rows[1:] if len(rows) <= _ALL_NAMED else rows[1:_NAMED]
+        followed = f", followed by {_named(view, rest)}" if rest else ""
+        yield f"{_brief(view, rows[0])} had the {most}{view.scope}{followed}."
+        count = view.result.tables[0].total_rows or len(view.rows)
+        if len(rows) > _ALL_NAMED and count == len(view.rows):
+            yield f"{_brief(view, rows[-1])} came last."
+        kind = view.kind_of() if len(view.groups) == 1 else "row"
+        yield from _overall(view, f" across {fmt.counted(count, kind)}", "")
+    yield from _absent(view)
+    yield from _partial(view)
+
+
+def _overall(view: View, over: str, where: str) -> Iterator[str]:
+    first, *others = [ref for ref in view.plan.metrics if view.fact(ref) is not None] or [""]
+    if not first:
+        return
+    is_sum = view.formula(first).is_flow and "per_day" not in view.plan.transforms
+    verb = "came to" if is_sum else view.was(first)
+    sentence = f"your {view.noun(first)}{where} {verb} {view.show(view.fact(first), first)}{over}"
+    if view.plan.compare:
+        moves = {key: view.fact(f"{first}_{key}") for key in validate.MOVES}
+        sentence += f", {view.moved(first, moves)}{view.then}"
+    rest = [amount(view, view.fact(ref), ref) for ref in others]
+    yield f"{sentence}{f', with {fmt.join(rest)}' if rest else ''}."
+
+
+def _absent(view: View) -> Iterator[str]:
+    """A member that was asked for by name and has no row."""
+    for item in view.plan.filters:
+        if isinstance(item, MemberFilter) and not item.exclude and item.dimension in view.groups:
+            at = view.columns[item.dimension][0]
+            listed = {str(row[at]).casefold() for row in view.rows}
+            if idle := [name for name in item.members if name.casefold() not in listed]:
+                yield f"there was nothing for {fmt.some(idle)}."
+
+
+def _partial(view: View) -> Iterator[str]:
+    grain = view.plan.grain
+    if grain and TIME in view.columns and view.result.partial:
+        listed = {row[view.columns[TIME][0]] for row in view.rows}
+        if names := [fmt.bucket(day, grain) for day in view.result.partial if day in listed]:
+            yield f"{fmt.some(names)} {'is' if len(names) == 1 else 'are'} covered only in part."
+
+
+def _nothing(view: View) -> str:
+    plan = view.plan
+    kind = view.kind_of() if view.groups else "row"
+    if plan.having:
+        conditions = scope.conditions_words(plan, view.catalogue, view.currency)
+        return f"you had no {fmt.plural(kind)} {conditions}{view.scope}."
+    if plan.offset:
+        return f"there were no more than {fmt.counted(plan.offset, kind)} to rank{view.scope}."
+    noun = view.noun(_lead(view)[1])
+    return f"no {kind} has a figure for {noun}{view.scope}."
