@@ -19,7 +19,7 @@ from insight_agents.settings import Settings
 
 # Above a half because turning a real question away is the costly error: what slips through is
 # still declined by the planner.
-THRESHOLD = 0.7
+THRESHOLD = 0.8
 _PLAIN_NAME = ("blue", "mug")
 
 FindNames = Callable[[Sequence[str]], Iterable[tuple[int, int]]]
