@@ -282,14 +282,15 @@ class _Reader:
         return Period(start=start, end=self.today)
 
     def _range(self, text: str) -> Period | None:
-        if m := re.fullmatch(rf"{COUNT} {UNIT} (to|ending|ended|before|after) (.+)", text):
+        if m := re.fullmatch(rf"(?:{COUNT} )?{UNIT} (to|ending|ended|before|after) (.+)", text):
             if not (edge := self._edge(m[4])):
                 return None
+            count = int(m[1] or 1)
             if m[3] != "after":
                 day = edge.start if m[3] == "before" else edge.end + DAY
-                return Period(start=shift(day, _grain(m[2]), -int(m[1])), end=day - DAY)
+                return Period(start=shift(day, _grain(m[2]), -count), end=day - DAY)
             day = edge.end + DAY
-            return Period(start=day, end=shift(day, _grain(m[2]), int(m[1])) - DAY)
+            return Period(start=day, end=shift(day, _grain(m[2]), count) - DAY)
         m = re.fullmatch(r"(?:period )?(?:(from|between|since) )?(.+?) (to|and) (.+)", text)
         if not m or not (ends := self._ends(*_share_month(m[2], m[4]))):
             return None
