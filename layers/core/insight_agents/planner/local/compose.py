@@ -1,6 +1,6 @@
 """Builds a plan from resolved spans, and refuses if any of them is left over."""
 
-from insight_agents.domain.plan import CALENDAR, Filter, MemberFilter, Plan, Summary
+from insight_agents.domain.plan import CALENDAR, Condition, Filter, MemberFilter, Plan, Summary
 from insight_agents.planner.local.conditions import read_conditions
 from insight_agents.planner.local.draft import Draft
 from insight_agents.planner.local.measures import metric_of, read_measures
@@ -37,6 +37,7 @@ def compose(spans: Spans, context: Context, base: Plan | None = None) -> Draft:
     read_conditions(draft)
     read_denials(draft)
     split_share(draft)
+    _entities(draft)
     groups = _groups(draft)
     read_filters(draft)
     _count_changes(draft)
@@ -134,6 +135,27 @@ def _exclude(first: Span, spans: Spans, step: int) -> None:
         if other.role != span.role or not is_listed or not set(link) <= _LIST:
             return
         span = other
+
+
+def _entities(draft: Draft) -> None:
+    """Rows that the wording implies: "what did Ada buy", and "what about customers" in a list."""
+    spans, base = draft.spans, draft.base
+    verb = spans.first("verb", "sold")
+    if verb and not any(s.role in ("metric", "dimension", "high", "low", "money") for s in spans):
+        is_buyer = verb.text.startswith(("buy", "bought", "order", "purchas"))
+        is_listing = spans.says("what", "whats") and not spans.says("much", "total", "amount")
+        if is_listing and (is_buyer or (verb.text == "selling" and not spans.first("member"))):
+            spans.all.insert(0, Span("dimension", "product", verb.words, -1, ("which",)))
+    asked = [span for span in spans if span.role != "edit"]
+    if base and base.limit and len(asked) == 1 and asked[0].entity == "customer":
+        if not asked[0].counted and not asked[0].led_by("by") and "customer" not in base.dimensions:
+            asked[0].role, asked[0].meaning = "dimension", "customer"
+    for kind in spans.of("metric", "repeat_customers", "new_customers", "returning_customers"):
+        who = spans.first("dimension", "customer")
+        if (who and who.text == "who") or kind.led_by("list", "which"):
+            draft.having.append(Condition(metric=kind.meaning, op=">", value=0))
+            use(who)
+            kind.role, kind.meaning, kind.lead = "dimension", "customer", ("which",)
 
 
 def _groups(draft: Draft) -> list[Span]:

@@ -39,6 +39,10 @@ def resolve_numbers(spans: Spans) -> None:
 def resolve_periods(spans: Spans, context: Context, anchor: Period | None, future: bool) -> None:
     """Gives each period its dates. Its meaning becomes `all` or `now` when it has none."""
     _join_parts(spans, context)
+    for span in spans.of("period"):
+        if all(text in ("the", "of", "in", "a") for text in _texts(span.words)):
+            use(span)
+            spans.all.remove(span)
     for span in list(spans.of("period")):
         span.meaning = context.vocabulary.senses.get(_texts(span.words), {}).get("time", "")
         if span.meaning not in ("all", "now", "vague"):
@@ -52,6 +56,9 @@ def resolve_periods(spans: Spans, context: Context, anchor: Period | None, futur
         pair = periods.resolve_pair(dated[0].text, dated[1].text, today, week_start)
         if pair and not _is_compared(spans):
             pair = _nested(dated, context) or pair
+    if len(dated) == 1 and anchor and anchor.words and spans.first("versus", "versus"):
+        both = periods.resolve_pair(anchor.words, dated[0].text, today, week_start)
+        pair = both and both[::-1]
     for at, span in enumerate(dated):
         span.period = pair[at] if pair else _read(span, dated, context, anchor, future)
         if not span.period:

@@ -33,6 +33,8 @@ def is_follow_up(spans: Spans, chance: float) -> bool:
     has_metric = any(span.role in ("metric", "verb", "count") for span in spans)
     has_scope = any(span.role in ("period", "dimension", "member") for span in spans)
     is_ranking = any(s.role in ("high", "low") for s in spans) and any(s.entity for s in spans)
+    if any(s.role == "reference" for s in spans.all[:2]) and chance > 0.5:
+        return True
     if (has_metric and has_scope) or is_ranking:
         return is_cued and (chance > 0.1 or "and" in opening[:1])
     return is_cued or chance > 0.5 or not (has_metric or any(span.entity for span in spans))
@@ -83,7 +85,9 @@ def _with_scope(plan: Plan, new: Plan, draft: Draft, adds: bool) -> Plan:
         ):
             update["grain"] = None if not plan.transforms else plan.grain
     filters = [_moved(rule, plan.period, new.period) for rule in plan.filters]
-    if any(span.is_a("edit", "whole") for span in spans.all):
+    if any(span.is_a("edit", "whole") for span in spans.all) or (
+        not spans.all and spans.says("overall")
+    ):
         dropped = {_about(rule) for rule in new.filters}
         is_one = dropped and any(span.role == "not" for span in spans.all)
         return plan.model_copy(

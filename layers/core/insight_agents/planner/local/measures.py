@@ -15,6 +15,7 @@ from insight_agents.planner.local.spans import (
     not_understood,
     use,
 )
+from insight_agents.planner.local.words import Word
 
 LAG = "days_taken"
 _COUNT_OF = {
@@ -51,7 +52,12 @@ _WITH_VERB = {
     ("customers", "viewed"): "sessions",
 }
 _WITH_METRIC = {("units", "stock"): "stock", ("customers", "new_customers"): "new_customers"}
-_STAGES = {"shipped": ("ship", "dispatch", "fulfil"), "delivered": ("deliver", "arriv", "receiv")}
+_STAGES = {
+    "delivery": ("deliver", "arriv", "receiv"),
+    "ship": ("ship", "dispatch", "despatch", "fulfil"),
+    "payment": ("pay", "paid", "settle"),
+    "due": ("due",),
+}
 _PER = ("per", "/", "a", "an", "each", "every")
 
 
@@ -59,6 +65,7 @@ def read_measures(draft: Draft) -> None:
     spans = draft.spans
     _lag(draft)
     _counts(draft)
+    _net(draft)
     _adjacent(spans)
     _verbs(draft)
     for span in spans.of("metric"):
@@ -143,8 +150,20 @@ def _lag(draft: Draft) -> None:
         if span.is_a("verb", "shipped", "delivered")
         or (span.role == "dimension" and span.meaning in dates)
     ]
+    if any(span.text in ("days", "day") for span in spans.of("dimension")) and dates:
+        stages += [
+            s for s in spans.of("verb", "money") if s.text in ("pay", "paid") and _fits(s, dates)
+        ]
     days = [s for s in spans.of("dimension", "day") if s.text in ("days", "day")]
     days = [s for s in days if not s.led_by("by", "per", "each", "which")]
+    if (
+        days
+        and not stages
+        and spans.before(days[0]).role == "number"
+        and spans.says("shipped", "delivered")
+    ):
+        word = "shipped" if spans.says("shipped") else "delivered"
+        stages.append(Span("verb", word, [Word(word, word, " ")], days[0].start))
     lags = list(spans.of("metric", "lag"))
     if not lags and not (stages and days):
         return
@@ -175,17 +194,24 @@ def _lag(draft: Draft) -> None:
     draft.derived.append(DaysBetween(name=LAG, start=start, end=end))
 
 
+def _stage_word(span: Span) -> str:
+    return next((w for w, stems in _STAGES.items() if any(s in span.text for s in stems)), "")
+
+
+def _fits(span: Span, dates: list[str]) -> list[str]:
+    return [name for name in dates if any(s in name for s in _STAGES.get(_stage_word(span), ()))]
+
+
 def _stage(span: Span, dates: list[str]) -> str:
     if span.meaning in dates:
         return span.meaning
     if span.meaning in ("day", "order", "sold"):
         return "date"
-    stems = next((s for s in _STAGES.values() if any(stem in span.text for stem in s)), ())
-    fits = [name for name in dates if any(stem in name for stem in stems)]
-    if fits or (len(dates) == 1 and stems != _STAGES["delivered"]):
-        return (fits or dates)[0]
-    if not dates or stems:
-        wanted = "delivery" if stems == _STAGES["delivered"] else "ship"
+    wanted = _stage_word(span)
+    if fits := _fits(span, dates) or (dates if len(dates) == 1 and wanted in ("", "ship") else []):
+        return fits[0]
+    if not dates or wanted:
+        wanted = wanted or "ship"
         raise Refusal("no_data", f"Your data has no {wanted} date, so I can't count those days.")
     swaps = [f"days from order date to {name.replace('_', ' ')}" for name in dates]
     raise Refusal("clarify", "Days until which date?", [span], swaps)
@@ -264,6 +290,48 @@ def _count(noun: Span, is_distinct: bool, draft: Draft) -> None:
             verb = Span("verb", "refunds", noun.words, noun.start)
             spans.all.insert(spans.all.index(noun) + 1, verb)
     noun.role = "metric"
+
+
+def _net(draft: Draft) -> None:
+    """ "Sales less refunds" are net sales, and "after costs" is profit."""
+    spans, catalogue = draft.spans, draft.context.catalogue
+    for word in spans:
+        is_minus = word.text in ("net of", "less", "minus", "after", "net")
+        if not is_minus and not (
+            word.role == "not" and word.text in ("excluding", "taking out", "take out")
+        ):
+            continue
+        taken = [spans.after(word)]
+        while (more := spans.after(taken[-1])).role == "metric" and more.led_by("and", ","):
+            taken.append(more)
+        names = {span.meaning for span in taken if span.role == "metric"}
+        sales = next(
+            (s for s in spans.of("metric", "sales", "net_sales", "profit") if s is not word), None
+        )
+        if "cogs" in names:
+            meaning = "profit"
+        elif names and names <= {"refunds", "discounts"}:
+            parts = {name for name in ("refunds", "discounts") if is_offered(name, catalogue)}
+            if (
+                word.text == "excluding"
+                and "refunds" not in names
+                or not (parts <= names or (sales and sales.meaning != "sales"))
+            ):
+                continue
+            meaning = sales.meaning if sales and sales.meaning == "profit" else "net_sales"
+        else:
+            continue
+        use(*taken)
+        if sales:
+            use(word)
+            sales.meaning = meaning
+        elif not any(span is not word for span in spans.of("metric")):
+            word.role, word.meaning = "metric", meaning
+    for span in spans.of("metric", "refunds", "discounts"):
+        if span.led_by("before", "gross") and (
+            spans.first("metric", "sales") or spans.first("verb")
+        ):
+            use(span)  # sales are before both already
 
 
 def _adjacent(spans: Spans) -> None:

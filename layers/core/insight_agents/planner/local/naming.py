@@ -28,6 +28,7 @@ _MOST_MEMBERS = 2000
 def resolve_members(spans: Spans, context: Context) -> None:
     for marker in spans.of("contains"):
         _literal(marker, spans, context)
+    _flags(spans, context)
     _join_parts(spans, context)
     failures = []
     for span in spans.of("member"):
@@ -94,6 +95,9 @@ def _join_parts(spans: Spans, context: Context) -> None:
 
 def _resolve(span: Span, spans: Spans, context: Context) -> None:
     labels = _labels(span, spans, context)
+    if _is_one_day(span, spans):
+        span.role, span.meaning = "period", ""
+        return
     if known := span.senses.get("member"):
         own = [fit for fit in context.index.find(span.text) if fit.whole and not fit.respelled]
         if not own or (known.startswith(("weekday", "day_type")) and not labels):
@@ -122,6 +126,45 @@ def _resolve(span: Span, spans: Spans, context: Context) -> None:
         if fit.dimension == "product":
             swaps = [*swaps, f'all products with "{span.written}" in the name']
         raise Refusal("clarify", message, [span], swaps)
+
+
+def _is_one_day(span: Span, spans: Spans) -> bool:
+    """With no other period, "on Monday" is the latest Monday and not all of them."""
+    is_day = span.senses.get("member", "").startswith(("weekday:", "day_type:Weekend"))
+    if (
+        not is_day
+        or span.is_plural
+        or not (span.led_by("on", "over", "for") or span.text == "the weekend")
+    ):
+        return False
+    others = ("period", "statistic", "share", "versus", "not")
+    is_listed = any(s is not span and "member" in s.senses for s in spans)
+    return not (
+        is_listed
+        or span.led_by("a", "each", "every")
+        or spans.says("do", "does")
+        and not spans.says("did")
+        or any(s.role in others for s in spans)
+    )
+
+
+def _flags(spans: Spans, context: Context) -> None:
+    """A yes-or-no column stands for its yes: "orders with gift wrap"."""
+    for span in spans.of("dimension"):
+        known = context.catalogue.dimension(span.meaning)
+        if (
+            not known
+            or is_governed(span, spans)
+            or spans.first("versus")
+            or spans.after(span).role == "member"
+            and not spans.after(span).led_by("in", "for", "from")
+        ):
+            continue
+        answers = {name.casefold(): name for name in known.examples}
+        yes = answers.keys() & {"yes", "y", "true"}
+        if yes and known.count <= 2:
+            span.role = "member"
+            span.filters = [MemberFilter(dimension=known.name, members=[answers[yes.pop()]])]
 
 
 def _find(span: Span, labels: Sequence[str], context: Context) -> list[Found]:
@@ -194,7 +237,7 @@ def _is_kind(span: Span, fit: Found, spans: Spans) -> bool:
 
 def _is_elsewhere(span: Span, fit: Found) -> bool:
     """In "sales in Paris", a product with Paris in its name is not what is meant."""
-    is_place = span.lead[-1:] in (("in",), ("to",), ("at",), ("via",)) and not span.is_plural
+    is_place = span.lead[-1:] in (("in",), ("to",), ("at",), ("via",)) and fit.words == (span.text,)
     return is_place and len(fit.words) == 1 and fit.dimension in ("product", "sku")
 
 
@@ -326,7 +369,8 @@ def resolve_references(spans: Spans, context: Context) -> bool:
         pointed = True
         size = after if after.role == "number" and not after.lead else NOTHING
         label = spans.after(size) if size is not NOTHING else after
-        label = label if label.entity and not label.lead else NOTHING
+        is_owner = span.text in ("their", "its", "his", "her")
+        label = label if label.entity and not label.lead and not is_owner else NOTHING
         rows = _rows(span, turn.shown, label)
         columns = [name for name in (rows[0] if rows else ()) if label.entity in (None, name)]
         if not columns and label.entity in GRAINS and rows and TIME in rows[0]:

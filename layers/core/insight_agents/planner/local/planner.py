@@ -132,7 +132,7 @@ def _clause(spans: Spans, context: Context, bases: Sequence[Plan]) -> list[Plan]
     if (
         not asked
         and not spans.first("edit", "whole")
-        and not spans.says("all", "total", "combined", "chart", "plot", "graph")
+        and not spans.says("all", "overall", "total", "combined", "chart", "plot", "graph")
     ):
         raise Refusal("not_understood", "I couldn't tell what to change in the last question.")
     draft = compose(spans, context, base)
@@ -143,15 +143,21 @@ def _clause(spans: Spans, context: Context, bases: Sequence[Plan]) -> list[Plan]
 
 
 def _is_request(span: Span) -> bool:
-    return span.role in (
-        "metric",
-        "verb",
-        "dimension",
-        "count",
-        "money",
-        "versus",
-        "change",
-    ) or span.meaning in ("sold", "more")
+    return (
+        span.role
+        in (
+            "metric",
+            "verb",
+            "dimension",
+            "count",
+            "money",
+            "versus",
+            "change",
+        )
+        or span.meaning in ("sold", "more")
+        or span.family
+        or (span.role == "member" and span.led_by("much", "split", "breakdown"))
+    )
 
 
 def _insight(tagged: Tagged, brief: Brief, context: Context) -> list[Plan]:

@@ -181,12 +181,20 @@ def _ranked(phrase: Phrase, groups: list[Span], draft: Draft) -> Span | None:
 def _unnamed(phrase: Phrase, draft: Draft) -> Span | None:
     """What is ranked in "best sellers", "which mug sold most" and "the biggest order value"."""
     spans, word = draft.spans, phrase.word
-    if phrase.word.meaning == "more" and draft.groups:
+    if phrase.word.meaning == "more" and (
+        draft.groups or not spans.says("what", "which") or len(list(spans.of("period"))) > 1
+    ):
         return None
     product = draft.context.vocabulary.senses[("product",)]["dimension"]
     last = phrase.spans[-1]
     members = [s for s in spans.all if s.role == "member" and dimension_of(s) in GOODS]
-    members = [s for s in members if s in phrase.modifiers or s.led_by("which", "what")]
+    members = [
+        s
+        for s in members
+        if s in phrase.modifiers
+        or s.led_by("which", "what")
+        or (spans.before(s) in phrase.spans and not s.lead)
+    ]
     verb = spans.first("verb")
     if members:
         return Span("dimension", product, members[0].words, word.start)
@@ -257,7 +265,7 @@ def _metric(phrase: Phrase, ranked: Span | None, draft: Draft) -> str:
         metric = "profit"
     elif word.meaning == "price":
         metric = "asp"
-    elif word.meaning == "busy" or spans.says(*_BY_ORDERS):
+    elif word.meaning == "busy" or spans.says(*_BY_ORDERS) or word.words[-1].text in _BY_ORDERS:
         metric = "orders" if is_offered("orders", catalogue) else "sales"
     elif draft.base and draft.base.order and not draft.implied and draft.base.order.by in METRICS:
         metric = draft.base.order.by
@@ -314,7 +322,13 @@ def _limit(phrase: Phrase, ranked: Span | None, draft: Draft) -> None:
         draft.limit, draft.offset = 1, int(ordinal.meaning) - 1
     elif number:
         draft.limit = _whole(number)
-    elif phrase.word.meaning == "more":
+    elif phrase.word.meaning == "more" and not (
+        ranked
+        and not any(
+            rule.kind == "members" and rule.dimension == ranked.meaning for rule in draft.filters
+        )
+        and ranked.meaning not in GRAINS
+    ):
         draft.limit = None
     elif ranked:
         is_many = (
@@ -339,8 +353,10 @@ def _extreme(phrase: Phrase, metric: str, draft: Draft) -> None:
     """With nothing to rank, "the highest price" is the largest value on any line."""
     span = draft.spans.first("metric")
     stored = line_column(span.meaning, draft.context.catalogue) if span else None
-    if phrase.word.meaning == "more" and draft.spans.first("period"):
-        return  # "more than last year" is a comparison of periods
+    if phrase.word.meaning == "more":
+        if draft.spans.first("period"):
+            return  # "more than last year" is a comparison of periods
+        raise not_understood(phrase.word)
     has_lines = any(draft.context.catalogue.dimension(name) for name in ("order", "product"))
     if span and not has_lines:
         draft.group("day")
@@ -363,7 +379,7 @@ def _sorting(draft: Draft, groups: list[Span]) -> None:
     meanings = {word.meaning for word in words}
     numbers = list(spans.of("number"))
     ordinal = spans.first("ordinal")
-    if ordinal and groups and groups[0].text == "when":
+    if ordinal and groups and groups[0].text in ("when", "date"):
         draft.groups[:] = ["day"]
         draft.having.append(Condition(metric=metric, op=">", value=0))
         draft.order, draft.limit = Order(by=TIME, descending=ordinal.meaning == "-1"), 1
@@ -373,7 +389,7 @@ def _sorting(draft: Draft, groups: list[Span]) -> None:
         draft.offset = base.offset + (base.limit or PLURAL)
         draft.limit = _whole(numbers[0]) if numbers else base.limit or PLURAL
         use(ordinal, *numbers[:1])
-    elif ordinal and groups and int(ordinal.meaning) > 0 and ordinal.start > groups[0].start:
+    elif ordinal and groups and int(ordinal.meaning) > (ordinal.start < groups[0].start):
         draft.limit, draft.offset = 1, int(ordinal.meaning) - 1
         draft.order = Order(by=metric)
         use(ordinal)

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 
-from insight_agents.domain.plan import Condition, Filter, Plan, SubsetFilter
+from datetime import timedelta
+
+from insight_agents.augmenter.calendar import DAY
+from insight_agents.domain.plan import Condition, Filter, Period, Plan, SubsetFilter
 from insight_agents.planner.local.draft import Draft, column, listing
 from insight_agents.planner.local.naming import dimension_of, is_governed
 from insight_agents.planner.local.ranking import Phrase, phrases
@@ -185,11 +188,11 @@ def _absent(draft: Draft) -> None:
         ):
             continue
         filters = [rule for span in later for rule in span.filters]
+        if not when and not filters and "since" not in spans.tail and not spans.first("period"):
+            start = draft.context.today - timedelta(days=30)
+            when = Span("period", "", [], 0, period=Period(start=start, end=draft.context.today))
         plan = listing(owner.entity, period=when and when.period, filters=filters)
         if "since" in spans.tail and (earlier := spans.first("period")) and earlier.period:
-            from insight_agents.augmenter.calendar import DAY
-            from insight_agents.domain.plan import Period
-
             start = earlier.period.end + DAY
             plan = listing(
                 owner.entity, period=Period(start=start, end=max(start, draft.context.today))

@@ -58,6 +58,8 @@ def whole_names(words: Sequence[Word], context: Context) -> list[tuple[int, int]
 
     def is_meant(start: int, end: int) -> bool:
         own = texts[start:end]
+        if len(own) > 1 and all(text in context.vocabulary.words for text in own):
+            return all(context.index.has_word(text) for text in own if text.isalnum())
         if len("".join(own)) > 3 or not all("filler" in context.vocabulary.roles(t) for t in own):
             return True
         is_capitals = words[start].raw.isupper() and not is_shouted and own != ["i"]

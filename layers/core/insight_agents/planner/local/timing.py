@@ -5,7 +5,7 @@ from typing import cast
 
 from insight_agents.augmenter import calendar
 from insight_agents.augmenter.calendar import DAY
-from insight_agents.domain.plan import TIME, Condition, Grain, Period, SubsetFilter
+from insight_agents.domain.plan import TIME, Condition, Grain, MemberFilter, Period, SubsetFilter
 from insight_agents.planner.local.dates import halves
 from insight_agents.planner.local.draft import Draft, listing
 from insight_agents.planner.local.spans import GRAINS, Context, Span, beyond, not_understood, use
@@ -52,6 +52,18 @@ def read_periods(draft: Draft) -> None:
         draft.period, draft.compare = draft.base.period, periods[0]
         if not draft.period:
             raise not_understood(*dated)
+    elif periods and not draft.grain and _is_baseline(dated[0], draft):
+        now = calendar.whole(
+            draft.context.today, periods[0].unit or "month", draft.context.week_start
+        )
+        draft.period, draft.compare = (
+            now.model_copy(update={"end": draft.context.today}),
+            periods[0],
+        )
+    elif periods and _is_yearly(dated[0], draft):
+        start, is_month = periods[0].start, periods[0].unit == "month"
+        member = calendar.MONTHS[start.month - 1] if is_month else f"Q{(start.month + 2) // 3}"
+        draft.filters.append(MemberFilter(dimension=f"{periods[0].unit}_of_year", members=[member]))
     else:
         draft.period = periods[0] if periods else draft.period
         if is_change:
@@ -63,6 +75,37 @@ def read_periods(draft: Draft) -> None:
     for span in excluded:
         if span.period:
             _leave_out(span.period, draft)
+
+
+def _is_baseline(span: Span, draft: Draft) -> bool:
+    """ "Up on last year" and "against last month" leave the present period unsaid."""
+    before, period = draft.spans.before(span), span.period
+    is_moved = any(other.role == "change" for other in draft.spans.all) and span.led_by(
+        "on", "from"
+    )
+    if (
+        not period
+        or not period.unit
+        or not (
+            before.is_a("versus", "versus")
+            and before.text not in ("compare", "comparing")
+            or is_moved
+        )
+    ):
+        return False
+    return (
+        period.end < calendar.start_of(draft.context.today, period.unit, draft.context.week_start)
+        and period.days <= _LENGTH[period.unit]
+    )
+
+
+def _is_yearly(span: Span, draft: Draft) -> bool:
+    """ "December in each year" is every December."""
+    period = span.period
+    is_bare = len(span.words) == 1 and span.text not in ("mtd", "qtd")
+    return (
+        draft.grain == "year" and is_bare and bool(period and period.unit in ("month", "quarter"))
+    )
 
 
 def _compares_members(draft: Draft) -> bool:
@@ -132,7 +175,12 @@ def _change(steps: list[Span], dated: list[Span], draft: Draft) -> None:
         return
     if base and base.compare and not step and not dated:
         return
-    if not period:
+    if not period and grain and step and (loaded := draft.context.catalogue.span()):
+        start = calendar.start_of(
+            calendar.shift(loaded[0], step, 1), grain, draft.context.week_start
+        )
+        period = Period(start=start, end=max(start, loaded[1]))
+    elif not period:
         period = _latest(step or "month", draft.context)
     elif (
         dated and dated[0].text.startswith(("since", "from")) and period.start != calendar.EARLIEST

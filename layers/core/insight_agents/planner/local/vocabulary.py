@@ -62,6 +62,8 @@ def _with_plural(words: Phrase) -> list[Phrase]:
     last = words[-1]
     if last.endswith(("s", "ly")) or not last.isalpha() or last in ("who", "where", "when"):
         return [words]
+    if words[0] in ("average", "avg") and last == "order":  # "average orders" counts them
+        return [words]
     return [words, (*words[:-1], plural(last))]
 
 
