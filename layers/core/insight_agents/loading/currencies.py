@@ -9,7 +9,7 @@ CODES = (
     "PEN QAR KWD BHD OMR ISK BGN NPR"
 ).split()
 # fmt: off
-_SIGNS = {
+SIGNS = {
     "US$": "USD", "CA$": "CAD", "C$": "CAD", "CDN$": "CAD", "AU$": "AUD", "A$": "AUD",
     "NZ$": "NZD", "MX$": "MXN", "R$": "BRL", "S$": "SGD", "HK$": "HKD", "NT$": "TWD", "$": "USD",
     "€": "EUR", "£": "GBP", "E£": "EGP", "¥": "JPY", "￥": "JPY", "JP¥": "JPY", "円": "JPY",
@@ -32,7 +32,7 @@ _SHARED = {
 }
 SIGN = "|".join(
     sign.replace("$", r"\$").replace(".", r"\.")
-    for sign in sorted([*_SIGNS, *CODES], key=len, reverse=True)
+    for sign in sorted([*SIGNS, *CODES], key=len, reverse=True)
 )
 """A pattern for any of them, in capitals, that both Python and DuckDB read."""
 
@@ -42,7 +42,7 @@ def meant_by(sign: str, own: str | None = None) -> str | None:
     sign = sign.strip().upper()
     if own and own in _SHARED.get(sign, ""):
         return own
-    return sign if sign in CODES else _SIGNS.get(sign)
+    return sign if sign in CODES else SIGNS.get(sign)
 
 
 def named_in(words: str, own: str | None = None) -> str | None:

@@ -68,7 +68,7 @@ def is_date(cell: str) -> bool:
 
 
 @lru_cache(maxsize=2**15)
-def read_day(written: str, order: DateOrder) -> date | None:
+def read_day(written: str, order: DateOrder | None) -> date | None:
     """A month without a day is its first. `order` counts only where the text leaves it open."""
     folded = unicodedata.normalize("NFKD", written.strip(" '\"").lower())
     words = re.findall("[a-z]+", folded.encode("ascii", "ignore").decode())
@@ -80,7 +80,7 @@ def read_day(written: str, order: DateOrder) -> date | None:
         elif re.fullmatch(r"[2-7]\d{4}(?:[.,]\d+)?", folded):
             day = _EXCEL_EPOCH + timedelta(int(numbers[0]))
         else:
-            day = _numbered(numbers, order)
+            day = _numbered(numbers, order or "dmy")
     except ValueError:
         return None
     return day if day and day.year in _YEARS else None
@@ -128,11 +128,17 @@ def _numbered(numbers: list[str], order: DateOrder) -> date | None:
     return date(_year(parts["y"]), int(parts["m"]), int(parts["d"]))
 
 
+def has_open_order(written: str) -> bool:
+    return bool(re.match(r"\D*\d\d?\W+\d\d?\W+\d\d", day_part(written[:40])))
+
+
 def possible_orders(days: Iterable[str]) -> list[DateOrder]:
     """The orders that read the most of these days, or just one where it makes no difference."""
     written = list(days)
     orders: list[DateOrder] = ["dmy", "mdy"]
     read = {order: [read_day(day, order) for day in written] for order in orders}
+    if _may_start_with_year(written, read["dmy"]):
+        return [*orders, "ymd"]
     if read["dmy"] == read["mdy"]:
         return ["dmy"]
     most = max(sum(map(bool, dates)) for dates in read.values())
@@ -141,6 +147,14 @@ def possible_orders(days: Iterable[str]) -> list[DateOrder]:
         re.match(r"\d+\.\d+\.", d) for d, ok in zip(written, read["dmy"], strict=True) if ok
     )
     return ["dmy"] if is_dotted and "dmy" in orders else orders
+
+
+def _may_start_with_year(written: list[str], day_first: list[date | None]) -> bool:
+    """Read day first, 26-03-01 to 26-03-31 would be one day in each of thirty years."""
+    short = [day for day in written if re.fullmatch(r"\d\d\W\d\d\W\d\d", day)]
+    years = {day.year for day in day_first if day}
+    is_valid = all(read_day(day, "ymd") for day in short)
+    return bool(short) and is_valid and len(years) > 2 * len({day[:2] for day in short})
 
 
 def day_part_sql(cell: str, with_times: bool) -> str:

@@ -36,11 +36,14 @@ class Piece(Model):
     """Its rows carry this in `_piece`."""
     load: str = ""
     file: str = ""
+    tally: str = ""
     name: str
     """The loaded file's name."""
     format: str
     label: str
     platform: str
+    series: str = ""
+    """Pieces of one series share a view, and may replace each other's rows."""
     view: str = ""
     rank: int
     ranks: dict[str, int] = {}
@@ -58,10 +61,13 @@ class Piece(Model):
     """The time zone in which UTC stamps were made into dates."""
     utc: tuple[datetime, datetime] | None = None
     rows: int = 0
-    left_out: int = 0
+    has_dead: bool = False
+    orders: int = 0
     columns: list[str] = []
     """Every stored column."""
     measures: list[str] = []
+    unseen: list[str] = []
+    """Measures that it would show if there were any, and that nothing says it records."""
     dimensions: dict[str, str] = {}
     """Each with the header that it came from."""
     own: list[Column] = []
@@ -121,10 +127,10 @@ class History(Model):
 
     def files(self) -> set[str]:
         return {
-            *(piece.file for piece in self.pieces),
+            *(file for piece in self.pieces for file in (piece.file, piece.tally)),
             *(file for part in self.parts for file in (part.file, part.tally)),
             *(members.file for members in self.members.values()),
-        }
+        } - {""}
 
 
 class Scan(Model):

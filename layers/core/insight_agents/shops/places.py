@@ -62,22 +62,23 @@ _RENAMED = {
 }
 
 
-def canonical(dimension: str, name: str, country: str | None = None) -> str:
-    """The usual name of a country or state, or the name as given when it is not known.
+def canonical(dimension: str, name: str) -> str:
+    """The usual name of a country or state, or the name as given when it is not known."""
+    return find(dimension, name) or name
 
-    A state's code means what it does in `country`; without one, North America comes first.
-    """
-    if dimension == "country":
-        return _countries().get(_plain(name), name)
+
+def find(dimension: str, name: str, country: str | None = None) -> str | None:
+    """A state's code means what it does in `country`; without one, North America comes first."""
     if dimension != "state":
-        return name
+        return _countries().get(_plain(name)) if dimension == "country" else None
     within = canonical("country", country) if country else None
-    if within in ("Puerto Rico", "Guam"):
-        within = None
-    for land in [within] if within else _STATES:
-        if found := _states(land).get(_plain(name)):
-            return found
-    return name
+    lands = [within] if within and within not in ("Puerto Rico", "Guam") else list(_STATES)
+    return next(filter(None, (_states(land).get(_plain(name)) for land in lands)), None)
+
+
+def is_short(dimension: str, name: str, usual: str) -> bool:
+    """Whether the usual name is better to show. A country's nickname is the seller's choice."""
+    return dimension == "state" or len(_plain(name)) == 2 or _plain(name) == _plain(usual)
 
 
 def aliases(dimension: str, name: str) -> list[str]:

@@ -89,7 +89,7 @@ class ShopStore:
             now = datetime.now(UTC)
             due = {key for key, since in history.retired.items() if now - since > _READERS_END}
             history.retired = {k: since for k, since in history.retired.items() if k not in due}
-            history.retired |= dict.fromkeys(before - history.files() - {""}, now)
+            history.retired |= dict.fromkeys(before - history.files(), now)
             catalogue, views = describe(shop, secrets.token_hex(8), history)
             manifest = Manifest(
                 catalogue=catalogue,

@@ -137,7 +137,8 @@ class _View:
     def sources(self) -> list[Source]:
         """One source, and one more for each set of measures that only some of the files have."""
         holders: dict[tuple[int, ...], list[str]] = {tuple(range(len(self.pieces))): []}
-        for measure in dict.fromkeys(m for piece in self.pieces for m in piece.measures):
+        seen = (m for piece in self.pieces for m in piece.measures if m not in piece.unseen)
+        for measure in dict.fromkeys(seen):
             places = tuple(at for at, p in enumerate(self.pieces) if measure in p.measures)
             holders.setdefault(places, []).append(measure)
         main = next(iter(holders.values()))

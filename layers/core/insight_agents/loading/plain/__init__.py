@@ -1,0 +1,1 @@
+"""Tables of no known platform, whose columns are recognised by their meaning."""

@@ -1,0 +1,121 @@
+"""Gives each column of a plain table a role, from its header and its first values."""
+
+import re
+from functools import cache
+
+from insight_agents.loading import currencies, dates, numbers, personal
+from insight_agents.loading.plain import vocabulary
+from insight_agents.loading.tables import Table, plain
+
+OTHERS = ("dimension", "number", "other_date", "ignore")
+_DECORATION = re.compile(
+    rf"\([^)]*\)|\[[^]]*\]|[ _](?:in[ _])?(?i:{'|'.join(currencies.CODES[:16])})$"
+)
+
+
+@cache
+def _known() -> dict[str, list[tuple[int, str]]]:
+    known: dict[str, list[tuple[int, str]]] = {}
+    for role, headers in vocabulary.HEADERS.items():
+        for rank, header in enumerate(headers.split(", ")):
+            known.setdefault(plain(header), []).append((rank, role))
+    return known
+
+
+def candidates(header: str) -> list[tuple[int, str]]:
+    """The roles that a header may have, each with how far down that role's list it is."""
+    whole, bare = plain(header[:200]), plain(_DECORATION.sub("", header[:200].strip()))
+    return _known().get(whole) or _known().get(bare, [])
+
+
+def assign(table: Table, corrections: dict[str, str]) -> list[str]:
+    """A role for each column, in order."""
+    given = {plain(header) or header: role for header, role in corrections.items()}
+    roles = [given.get(plain(header) or header, "") for header in table.headers]
+    chosen = {at for at, role in enumerate(roles) if role}
+    offers = sorted(
+        (role == "time", rank, at, role)
+        for at, header in enumerate(table.headers)
+        for rank, role in candidates(header)
+    )
+    for *_, at, role in offers:
+        if not roles[at] and role not in roles and _suits(role, table.values(at)):
+            roles[at] = role
+    _in_context(table, roles, chosen)
+    for at, header in enumerate(table.headers):
+        roles[at] = roles[at] or _other(header, table.values(at))
+    if "date" not in roles:
+        for at, header in enumerate(table.headers):
+            is_free = roles[at] == "other_date" and at not in chosen and "date" not in roles
+            if is_free and not re.search(vocabulary.NOT_THE_SALE_DATE, plain(header)):
+                roles[at] = "date"
+    return roles
+
+
+def _share(values: list[str], test: object) -> float:
+    assert callable(test)
+    some = [value for value in values[:200] if not numbers.is_blank(value)]
+    return sum(bool(test(value)) for value in some) / len(some) if some else 0
+
+
+def _is_day(cell: str) -> bool:
+    day = dates.day_part(cell)
+    return bool(dates.read_day(day, "dmy") or dates.read_day(day, "mdy")) or dates.is_epoch(cell)
+
+
+def _suits(role: str, values: list[str]) -> bool:
+    if role in vocabulary.NUMBERS:
+        # A quantity that is in words, or empty, must be refused and not quietly taken as one.
+        return role == "units" or _share(values, numbers.marks) >= 0.5
+    if role == "date":
+        return _share(values, _is_day) >= 0.5
+    if role == "time":
+        return _share(values, lambda cell: re.match(r"\d\d?:\d\d", cell)) >= 0.5
+    if role == "currency":
+        return _share(values, lambda cell: len(cell) == 3 or currencies.meant_by(cell)) >= 0.5
+    return bool(values)
+
+
+def _in_context(table: Table, roles: list[str], chosen: set[int]) -> None:
+    """What a word such as Cost, Sales or Quantity means depends on its neighbours."""
+
+    def change(old: str, new: str) -> None:
+        if old in roles and new not in roles and roles.index(old) not in chosen:
+            roles[roles.index(old)] = new
+
+    def has(*wanted: str) -> bool:
+        return any(role in roles for role in wanted)
+
+    is_sold = has("order", "customer", "customer_id", "unit_price")
+    if has("clicks", "impressions", "campaign") and not is_sold:
+        change("cogs", "ad_spend")
+        if not has("ad_sales") and not has("sessions") and has("ad_spend"):
+            change("sales", "ad_sales")
+        if has("ad_spend") and not has("sales"):
+            change("units", "number")
+    if not has("date", "sales", "order", "sessions", "ad_spend"):
+        change("cogs", "unit_cost")
+        if "units" in roles and "sold" not in plain(table.headers[roles.index("units")]):
+            change("units", "stock")
+    if not has("sales", "units") and has("stock", "unit_cost") and not has("order"):
+        change("unit_price", "ignore")
+    if not has("product", "sku", "asin") and not has("customer", "order"):
+        names = [at for at, header in enumerate(table.headers) if plain(header) == "name"]
+        for at in names[:1]:
+            roles[at] = roles[at] or "product"
+
+
+def _other(header: str, values: list[str]) -> str:
+    name = plain(header)
+    if not values or personal.is_personal(header, values) or not header:
+        return "ignore"
+    if re.search(vocabulary.ROW_NUMBER, name) or re.search(vocabulary.FROM_THE_DATE, name):
+        return "ignore"
+    if _share(values, dates.is_date) >= 0.9:
+        return "other_date"
+    words = re.sub("(?<=[a-z])(?=[A-Z])|[_#.]", " ", header).lower().split()
+    is_code = re.search(vocabulary.CODE, name) and not re.search("paid$|valid$", words[-1])
+    if not is_code and "#" not in header and _share(values, numbers.marks) >= 0.9:
+        is_long = _share(values, lambda cell: re.fullmatch(r"\+?\d{10,}|0\d+", cell)) >= 0.5
+        return "ignore" if is_long else "number"
+    return "dimension"
