@@ -64,10 +64,11 @@ def test_weekday_factors_agree_with_classical_decomposition(rng):
     assert series.weekday_factors(days) == pytest.approx(reference, abs=0.02)
 
 
-def test_the_change_point_is_the_first_day_of_the_new_level(rng):
-    cut, z = series.change_point(np.r_[rng.normal(100, 5, 40), rng.normal(70, 5, 20)])
-    assert cut == 40
-    assert z < -6
+def test_an_episode_runs_from_the_first_day_of_the_new_level_to_its_last(rng):
+    steady, low = rng.normal(100, 5, 40), rng.normal(70, 5, 20)
+    assert series.episode(np.r_[steady, low], np.ones(60), -1) == (40, 59)
+    assert series.episode(np.r_[steady, low, steady[:10]], np.ones(70), -1) == (40, 59)
+    assert series.episode(steady, np.ones(40), -1) is None
 
 
 def test_turning_points_ignore_wobbles():

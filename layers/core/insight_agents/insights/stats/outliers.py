@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from insight_agents.insights.stats.arrays import Floats, Mask, divide, normal_score
+from insight_agents.insights.stats.arrays import Floats, Ints, Mask, divide, normal_score
 from insight_agents.insights.stats.series import smooth, weekday_factors
 
 FALSE_ALARMS = 0.015
@@ -42,14 +42,16 @@ def expectation(values: Floats, *, daily: bool = True) -> Floats:
     return np.asarray(np.nan_to_num(rough) * week)
 
 
-def share_expectation(values: Floats) -> Floats:
-    """For members by dates: each one's usual share, times what the others did that day."""
-    others = values.sum(axis=0) - values
-    odds = divide(values, others)
+def share_expectation(values: Floats, rows: Ints) -> Floats:
+    """For some rows of members by dates: each one's usual share, times what the others did."""
+    others = values.sum(axis=0) - values[rows]
+    odds = divide(values[rows], others)
     ceiling = 3 * np.percentile(odds, 95, axis=1, keepdims=True)
     tamed = np.where(ceiling > 0, np.minimum(odds, ceiling), odds) * others
     usual = [divide(smooth(a, 28), smooth(b, 28)) for a, b in zip(tamed, others, strict=True)]
-    return np.asarray(np.array(usual) * others)
+    # A member that is most of the whole has too little to be measured against, and is left to it.
+    own = values[rows].sum(axis=1) > 2 * others.sum(axis=1)
+    return np.where(own[:, None], values[rows], np.array(usual) * others)
 
 
 def deviations(values: Floats, expected: Floats) -> Floats:

@@ -64,34 +64,47 @@ def difference(before: Floats, after: Floats) -> float:
     return float(normal_score(divide(gap, max(error, 1e-6 * abs(gap))), freedom))
 
 
-def change_point(values: Floats, earliest: int = 2) -> tuple[int, float]:
-    """Where a step best splits the series: the first place after it, and the step as a deviate."""
-    n = len(values)
-    cuts = np.arange(max(earliest, 2), n - 1)
-    if not len(cuts):
-        return 0, 0.0
-    sums = np.cumsum(values - values.mean())[cuts - 1]
-    cut = int(cuts[np.argmax(sums**2 / (cuts * (n - cuts)))])
-    return cut, difference(values[:cut], values[cut:])
+def episode(top: Floats, weight: Floats, way: float) -> tuple[int, int] | None:
+    """The first and last place of the run in which `top / weight` was higher (`way` 1) or lower.
+
+    None when no run stands out. One that ends early must fit clearly better than one that lasts.
+    """
+    n = len(top)
+    if n < 10:
+        return None
+    off = top - weight * top.sum() / weight.sum()
+    sums, weights = (np.concatenate([[0], np.cumsum(values)]) for values in (off, weight))
+    first, stop = np.triu_indices(n + 1, 2)
+    first, stop = first[first >= 3], stop[first >= 3]
+    inside, moved = weights[stop] - weights[first], sums[stop] - sums[first]
+    gains = np.where(moved * way > 0, divide(moved**2, inside * (1 - inside / weights[-1])), 0)
+    noise = max(float((off**2 / weight).sum() - gains.max()) / (n - 3), 1e-9 * gains.max())
+    best = int(np.argmax(gains - np.where(stop < n, 9 * noise, 0)))
+    return (int(first[best]), int(stop[best]) - 1) if gains[best] > 12 * noise else None
 
 
 @dataclass(frozen=True)
 class Trend:
     slope: float
-    start: float
     z: float
 
 
 def trend(values: Floats) -> Trend:
-    """The Theil-Sen line, with the Mann-Kendall test of whether there is a direction at all."""
-    n = len(values)
-    first, second = np.triu_indices(n, 1)
-    rises = values[second] - values[first]
-    slope = float(np.median(rises / (second - first)))
-    ties = np.unique(values, return_counts=True)[1]
-    variance = (n * (n - 1) * (2 * n + 5) - (ties * (ties - 1) * (2 * ties + 5)).sum()) / 18
-    start = float(np.median(values - slope * np.arange(n)))
-    return Trend(slope, start, float(divide(np.sign(rises).sum(), np.sqrt(variance))))
+    """The Theil-Sen slope, with the Mann-Kendall test of whether there is a direction at all."""
+    return seasonal_trend(values, 1)
+
+
+def seasonal_trend(values: Floats, cycle: int) -> Trend:
+    """The same, comparing only places a whole number of cycles apart: May with May."""
+    first, second = np.triu_indices(len(values), 1)
+    alike = (second - first) % cycle == 0
+    rises = (values[second] - values[first])[alike]
+    variance = 0.0
+    for season in (values[start::cycle] for start in range(cycle)):
+        n, ties = len(season), np.unique(season, return_counts=True)[1]
+        variance += (n * (n - 1) * (2 * n + 5) - (ties * (ties - 1) * (2 * ties + 5)).sum()) / 18
+    slope = float(np.median(rises / (second - first)[alike]))
+    return Trend(slope, float(divide(np.sign(rises).sum(), np.sqrt(variance))))
 
 
 def turning_points(values: Floats) -> list[int]:

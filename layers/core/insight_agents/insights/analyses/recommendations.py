@@ -1,0 +1,158 @@
+"""The few actions with the most money at stake, gathered from the other analyses."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from insight_agents.augmenter import calendar
+from insight_agents.augmenter.calendar import DAY
+from insight_agents.domain.plan import Period
+from insight_agents.executor.declined import Declined
+from insight_agents.generator import charts
+from insight_agents.generator import format as fmt
+from insight_agents.insights import evidence
+from insight_agents.insights.actions import MONTH, Action
+from insight_agents.insights.analyses import ads, discounts, lapsed, profit, refunds, stock
+from insight_agents.insights.causes import Inquiry
+from insight_agents.insights.story import Story, during, name, rough
+from insight_agents.insights.study import Study, is_charge
+
+TOLD = 4
+WINDOW = 28
+SMALLEST = 0.001
+"""Of a month's sales. Less is not worth an owner's time."""
+_LEVERS = {
+    "buy_box": "Win back the Buy Box: check prices, stock and delivery times against rival offers",
+    "conversion": "Bring conversion back: check prices, reviews and recent changes to listings",
+    "sessions": "Bring traffic back: check ads, search rank and suppressed listings",
+}
+_WOULD_HELP = {"profit": "unit costs", "stock": "stock levels", "acos": "an ads report"}
+Finder = Callable[[Story], list[Action]]
+
+
+def analyse(study: Study) -> Story:
+    sales = study.metric("sales")
+    story = Story(study, study.recent(sales, WINDOW))
+    finders: list[Finder] = [_slumps, _slipped, stock.actions, ads.actions, profit.actions]
+    finders += [discounts.actions, refunds.actions, lapsed.actions]
+    found: list[Action] = []
+    for finder in finders:
+        with suppress(Declined):
+            found += finder(story)
+    totals = study.totals(["sales", *study.available(["margin"], story.period)], story.period)
+    monthly = totals.get("sales", 0) * MONTH / story.period.days
+    # A sale is worth only its margin, so that is what is ranked where the margin is known.
+    worth = min(max(totals.get("margin", 1), 0.1), 1)
+    found = [action for action in found if action.stake > SMALLEST * monthly]
+    found.sort(key=lambda action: -action.stake * (worth if action.of == "sales" else 1))
+    if found:
+        _tell(story, found)
+    else:
+        story.say(
+            f"Nothing{story.scope} calls for action in the data up to {fmt.day(story.period.end)}: "
+            "I found no slump, loss or shortage with real money in it."
+        )
+    missing = [words for ref, words in _WOULD_HELP.items() if not study.filtered([]).has(ref)]
+    if missing:
+        story.notes.append(f"With {fmt.join(missing, 'or')} loaded I could check more.")
+    story.ask(*(action.question for action in found), "How is my business doing?")
+    return story
+
+
+def _tell(story: Story, found: list[Action]) -> None:
+    story.say(
+        f"{found[0].what}: that has most at stake{story.scope} in the data up to {fmt.day(story.period.end)}."
+    )
+    lines = []
+    for action in found[:TOLD]:
+        stake = story.figure(
+            f"{fmt.upper(action.of)} at stake", rough(action.stake, 2), "money", action.what
+        )
+        each = "" if action.once else " a month"
+        lines.append(
+            f"{action.what}. {fmt.upper(action.evidence)}. Worth about {stake.removesuffix('.00')}{each} "
+            f"in {action.of}, if {action.assumption}."
+        )
+    story.items(lines)
+    table = story.table(
+        "What to do, by money at stake",
+        [
+            ("action", "Action", "label"),
+            ("stake", "At stake in a month", "money"),
+            ("of", "In", "label"),
+            ("evidence", "Evidence", "label"),
+            ("assumption", "Assumes", "label"),
+        ],
+        [(a.what, a.stake, a.of, fmt.upper(a.evidence), fmt.upper(a.assumption)) for a in found],
+    )
+    story.charts.append(charts.bar(table, "action", ["stake"]))
+    if len(found) > 1:
+        story.notes.append("The estimates may overlap, so do not add them up.")
+
+
+def _slumps(story: Story) -> list[Action]:
+    """Members that fell behind in the latest four weeks and have not come back."""
+    study, period = story.study, story.period
+    sales = study.metric("sales")
+    baseline = study.baseline(sales, period, None)
+    if baseline is None or not study.is_daily(sales):
+        return []
+    found = []
+    for culprit in Inquiry(study, sales, period, baseline).culprits:
+        member, is_product = culprit.member, culprit.dimension == study.product
+        if max(culprit.excess, culprit.amount) >= 0 or is_charge(member):
+            continue
+        out = is_product and evidence.stock_out(
+            story, study.only(culprit.dimension, member), member
+        )
+        if culprit.end and not out:
+            continue
+        lost = min(-culprit.excess, -culprit.amount)
+        fall = story.figure("Change in sales", culprit.amount, "money", member, change=True)
+        found.append(
+            Action(
+                f"Keep more of {member} in stock" if out else f"Find out why {member} has slumped",
+                f"its sales fell {fall} {during(period)} on the four weeks before"
+                + (f", and {out}" if out else ""),
+                lost * MONTH / period.days,
+                "sales",
+                "it would otherwise run out again"
+                if out
+                else "it recovers and the fall is not the season",
+                f"Why did sales change for {member} {during(period)}?",
+                once=bool(out),
+            )
+        )
+    return found[:2]
+
+
+def _slipped(story: Story) -> list[Action]:
+    """The shop-wide lever that is furthest below its own level of the months before."""
+    study, period = story.study, story.period
+    start = max(study.loaded(study.metric("sales")).start, period.start - 6 * WINDOW * DAY)
+    if (period.start - start).days < 2 * WINDOW:
+        return []
+    earlier = Period(start=start, end=period.start - DAY)
+    refs = study.available(_LEVERS, period, earlier)
+    if not refs:
+        return []
+    now, then = (study.totals(["sales", *refs], p) for p in (period, earlier))
+    if "sessions" in then:
+        then["sessions"] *= period.days / earlier.days
+    short = {ref: then[ref] / now[ref] - 1 for ref in refs if now.get(ref) and ref in then}
+    found = []
+    for ref in sorted((ref for ref in short if short[ref] > 0.1), key=lambda ref: -short[ref])[:2]:
+        metric = study.metric(ref)
+        usual = story.figure(f"Usual {name(metric)}", then[ref], metric.kind, when=earlier)
+        what, _, how = _LEVERS[ref].partition(": ")
+        found.append(
+            Action(
+                what,
+                f"{name(metric)} came to {story.value(metric, now[ref])} {during(period)}, against a "
+                f"usual {usual} over {calendar.name(earlier)}; {how}",
+                now["sales"] * min(short[ref], 1) / 2 * MONTH / period.days,
+                "sales",
+                "half of the gap closes and sales follow in proportion",
+                f"What is the trend in {name(metric)}?",
+            )
+        )
+    return found

@@ -1,0 +1,182 @@
+"""Finds the members behind a metric's change between two periods, and when each one moved."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+
+from insight_agents.augmenter.calendar import DAY
+from insight_agents.domain.plan import Period
+from insight_agents.executor import spans
+from insight_agents.executor.terms import Formula, Recipe, Term
+from insight_agents.insights.panels import Reader
+from insight_agents.insights.stats.arrays import Floats, Mask, divide
+from insight_agents.insights.stats.attribution import (
+    LINES,
+    SMALLEST_SHARE,
+    Panel,
+    Probe,
+    Suspect,
+    responsible,
+)
+from insight_agents.insights.stats.decompose import mix_and_rate
+from insight_agents.insights.stats.series import episode
+from insight_agents.insights.stats.shifts import Shifts, Timeline
+from insight_agents.insights.study import Study
+
+HISTORY = 6
+"""Earlier periods that show how far members drift in ordinary times."""
+PRODUCT_LEVELS = ("product", "sku", "asin", "product_id", "category", "sub_category", "brand")
+_PRICE = Probe("top", "units")
+_TESTABLE = ("sum", "lines", "distinct")
+
+
+@dataclass(frozen=True)
+class Culprit:
+    dimension: str
+    member: str
+    amount: float
+    """Its part in the change, in the metric's unit."""
+    excess: float
+    """How much of that is beyond moving with everything else."""
+    margin: float
+    start: date | None
+    end: date | None
+    """The last day of a shift that was over before the period was."""
+
+
+class Inquiry:
+    def __init__(self, study: Study, metric: Formula, period: Period, baseline: Period) -> None:
+        self.study, self.metric, self.period, self.baseline = study, metric, period, baseline
+        self.periods = [period, baseline]
+        earliest = min(period.start, baseline.start)
+        reach = min(max(HISTORY * period.days, 84), 366) * DAY
+        days = spans.union(*map(spans.of, self.periods), [(earliest - reach, earliest)])
+        self.reader = Reader(study, self._quantities(), days, self.periods)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        now = self.reader.within(self.period)
+        return Timeline(now, self.reader.within(self.baseline) & ~now)
+
+    @cached_property
+    def is_possible(self) -> bool:
+        if "top" not in self.reader.quantities:
+            return False
+        return bool(self.timeline.now.any() and self.timeline.before.any())
+
+    @cached_property
+    def panels(self) -> dict[str, Panel]:
+        names = self.reader.dimensions if self.is_possible else []
+        if any(term.fn == "distinct" for recipe in self.metric.bottom for term in recipe):
+            # An order holds several products, so their ratios do not make up the shop's.
+            names = [name for name in names if name not in PRODUCT_LEVELS]
+        return {name: self.reader.panel(name) for name in names}
+
+    @cached_property
+    def culprits(self) -> list[Culprit]:
+        """The largest first."""
+        if not self.panels:
+            return []
+        panels, overlap = list(self.panels.values()), self.reader.overlap
+        found = responsible(panels, self._probes(), self.timeline, self._matters, overlap)
+        return sorted(map(self._culprit, found), key=lambda culprit: -abs(culprit.excess))
+
+    def sums(self, panel: Panel, quantity: str) -> tuple[Floats, Floats]:
+        """Each member's total in the baseline and in the period."""
+        values = panel.values[quantity]
+        return values @ self.timeline.before, values @ self.timeline.now
+
+    def mix_and_rate(self, panel: Panel) -> tuple[Floats, Floats]:
+        (top0, top1), (bottom0, bottom1) = self.sums(panel, "top"), self.sums(panel, "bottom")
+        return mix_and_rate(top0, bottom0, top1, bottom1)
+
+    def _quantities(self) -> dict[str, Recipe]:
+        study, metric = self.study, self.metric
+
+        def recipe(formula: Formula) -> Recipe | None:
+            return study.recipe(formula.top, within=self.periods)
+
+        top = recipe(metric)
+        if not top or any(term.fn not in _TESTABLE for term in metric.terms):
+            return {}
+        if metric.bottom:
+            bottom = study.recipe(metric.bottom, within=self.periods)
+            return {"bottom": bottom, "top": top} if bottom else {}
+        is_signed = len(top) > 1 or top[0].column == "own_profit"
+        wanted = {"sales": recipe(study.metric("sales"))} if is_signed else {}
+        wanted["top"] = top
+        measure = "sales" if is_signed else top[0].measure
+        wanted[LINES] = (Term("lines", measure, measure),)
+        if metric.ref in ("sales", "units"):
+            for ref in study.available(("units", "sessions"), *self.periods):
+                wanted[ref] = recipe(study.metric(ref))
+        return {name: found for name, found in wanted.items() if found}
+
+    def _probes(self) -> list[Probe]:
+        have = self.reader.quantities
+        if "bottom" in have:
+            return [Probe("top", "bottom"), Probe("bottom")]
+        if "sales" in have:
+            return [Probe("sales"), Probe(LINES), Probe("top", "sales")]
+        probes = [Probe("top"), Probe(LINES)]
+        probes += [_PRICE] if self.metric.ref == "sales" and "units" in have else []
+        if "sessions" in have and "units" in have:
+            probes += [Probe("sessions"), Probe(LINES, "sessions"), Probe("units", "sessions")]
+        return probes
+
+    def _effects(self, panel: Panel) -> tuple[Floats, Floats, float]:
+        """Each member's part in the change, its excess, and the size of the whole."""
+        before, now = self.sums(panel, "top")
+        if "bottom" in panel.values:
+            mix, rate = self.mix_and_rate(panel)
+            weight0, weight1 = self.sums(panel, "bottom")
+            others = divide(now.sum() - now, weight1.sum() - weight1)
+            others -= divide(before.sum() - before, weight0.sum() - weight0)
+            excess = mix + rate - others * divide(weight1, weight1.sum())
+            return mix + rate, excess, abs(float(divide(before.sum(), weight0.sum())))
+        size0, size1 = self.sums(panel, "sales" if "sales" in panel.values else "top")
+        others = divide(size1.sum() - size1, size0.sum() - size0, 1.0)
+        whole = min(np.abs(before).sum(), np.abs(now).sum())
+        return now - before, now - before * others, float(whole)
+
+    def _matters(self, panel: Panel, probe: Probe, shifts: Shifts) -> Mask:
+        _, excess, whole = self._effects(panel)
+        way = np.sign(shifts.z)
+        # What moved before the baseline began is no cause of this change.
+        fresh = (shifts.scores[:, 0] * way > 1.5) & (divide(shifts.sizes[:, 0], shifts.size) > 0.2)
+        if probe == _PRICE:
+            # Elsewhere the average price moves with the mix of products, which is not a price.
+            effect = np.abs(shifts.sizes[:, 0]) * self.sums(panel, "top")[1]
+            is_product = panel.dimension in PRODUCT_LEVELS
+            return np.asarray(fresh & is_product & (effect >= SMALLEST_SHARE / 2 * whole))
+        moved = np.abs(excess) if probe == Probe("bottom") else excess * way
+        return np.asarray(fresh & (moved >= SMALLEST_SHARE * whole))
+
+    def _culprit(self, suspect: Suspect) -> Culprit:
+        panel = self.panels[suspect.dimension]
+        row = panel.members.index(suspect.member)
+        amount, excess, _ = self._effects(panel)
+        return Culprit(
+            suspect.dimension,
+            suspect.member,
+            float(amount[row]),
+            float(excess[row]),
+            suspect.margin,
+            *self._dates(panel, row, suspect),
+        )
+
+    def _dates(self, panel: Panel, row: int, suspect: Suspect) -> tuple[date | None, date | None]:
+        probe = suspect.probe if panel.has(suspect.probe) else self._probes()[0]
+        top = panel.values[probe.top]
+        weight = panel.values[probe.bottom][row] if probe.bottom else top.sum(axis=0)
+        kept = (self.timeline.now | self.timeline.before) & (weight > 0)
+        found = episode(top[row][kept], weight[kept], float(np.sign(suspect.z)))
+        if found is None or not self.study.is_daily(self.metric):
+            return None, None
+        days = self.reader.dates[kept].date
+        first, last = found
+        if (days[first] - days[first - 1]).days > 7:
+            return None, None
+        return days[first], days[last] if last < len(days) - 1 else None
