@@ -53,7 +53,7 @@ class Shop:
         """`rows` is a list of dicts or a data frame."""
         view = f"source{len(self.catalogue.sources)}"
         given = pd.DataFrame(rows)
-        self.database.register('given', given)
+        self.database.register("given", given)
         names = list(given.columns)
         measures = [name for name in names if name in MEASURES or name == "discount"]
         types = {n: "DECIMAL(18, 6)" if n in measures else _TYPES.get(n, "VARCHAR") for n in names}
@@ -86,9 +86,9 @@ class Shop:
         )
         for name in dimensions:
             if not self.catalogue.dimension(name):
-                count = self.database.execute(f'SELECT count(DISTINCT "{name}") FROM {view}').fetchone()
                 key = f"{name}_key" if f"{name}_key" in names else None
-                dimension = Dimension(name=name, label=name.title(), count=count[0], key=key)
+                count = given[key or name].nunique()
+                dimension = Dimension(name=name, label=name.title(), count=count, key=key)
                 self.catalogue.dimensions.append(dimension)
         self.catalogue.columns += [OWN[name] for name in names if name in OWN]
         self.catalogue.version = uuid4().hex

@@ -188,6 +188,11 @@ class Summary(Model):
     fn: Literal["count", "sum", "avg", "median", "min", "max", "share", "count_share"]
     by: list[str] = []
     """First-stage dimensions, or `period`, that stay as groups."""
+    band: Band | None = None
+    """One more group, which cuts the rows by a metric: orders by their value."""
+    descending: bool = True
+    limit: int | None = Field(default=None, ge=1)
+    """These two rank the summary's own groups: the region with the lowest median order."""
 
 
 class Plan(Model):
@@ -209,6 +214,8 @@ class Plan(Model):
     order: Order | None = None
     """None: by time or the calendar's own order, else by the first metric, largest first."""
     limit: int | None = Field(default=None, ge=1)
+    limit_share: float | None = Field(default=None, gt=0, le=1)
+    """Sets the limit to this part of the rows, rounded up: the top 10% of customers."""
     offset: int = Field(default=0, ge=0)
     per: list[str] = []
     """Dimensions, or `period`, within which limit, offset and shares apply."""

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
 
 from insight_agents.augmenter.calendar import EARLIEST
 from insight_agents.domain.catalogue import Source
@@ -38,6 +37,22 @@ def require(reading: Reading, job: Job) -> None:
     raise Declined("no_data", _not_loaded(reading, job))
 
 
+def no_figure(reading: Reading) -> Declined:
+    """For a lone figure that came out as nothing, which is not zero."""
+    formula, reason = reading.formula, "no line on those dates gives one"
+    if formula.is_level:
+        reason = "the stock count does not list it" + ", or it has not sold lately" * bool(
+            formula.bottom
+        )
+    elif reading.uncosted:
+        reason = "there are no sales with a known unit cost. Load a sheet of costs that lists them"
+    elif formula.bottom and formula.bottom[0][0].fn != "lines":
+        below = formula.bottom[0][0]
+        what = fmt.plural(below.column) if below.fn == "distinct" else terms.noun(below.column)
+        reason = f"there were no {fmt.plural(what)} to divide by"
+    return Declined("no_data", f"There is no figure for {_noun(reading)}, as {reason}.")
+
+
 def sources_of(readings: list[Reading], job: Job) -> list[Source]:
     views = {pick.view for reading in readings for r in reading.reads for pick in r.picks}
     return [source for source in job.catalogue.sources if source.view in views]
@@ -50,8 +65,9 @@ def notes(readings: list[Reading], job: Job) -> Iterator[str]:
         if not reading.formula.is_level:
             by_days[reading.asked, reading.days].append(_noun(reading))
     for (asked, days), nouns in by_days.items():
+        is_own = asked == spans.shared(spans.of(job.plan.period), job.selection.days)
         figures = "The data" if len(by_days) == 1 else f"The data for {fmt.join(nouns)}"
-        yield from _gaps(figures, asked, days, job.run.today)
+        yield from _gaps(figures, asked, days, "the period" if is_own else "the other period")
     for reading in readings:
         yield from _left_out(reading, job)
         yield from _parts_missing(reading, job)
@@ -123,57 +139,58 @@ def _not_loaded(reading: Reading, job: Job) -> str:
     return f"No loaded file gives {_noun(reading)} of that kind{when}: {held}."
 
 
-def _gaps(figures: str, asked: Days, days: Days, today: date) -> Iterator[str]:
+def _gaps(figures: str, asked: Days, days: Days, unnamed: str) -> Iterator[str]:
     if not days:
         return
     first, last = days[0][0], days[-1][1]
     if asked != spans.ALWAYS:
         start, end = asked[0][0], asked[-1][1]
-        late, early = EARLIEST < start < first, last < end
-        if late or early:
-            period = fmt.period(start, end) if start > EARLIEST else "the period"
-            whole = "the dates asked for" if " to " in period else period
-            if late or last < today:
-                yield f"{figures} covers only {fmt.span(first, last)} of {whole}."
-            else:
-                yield f"{figures} runs to {fmt.day(last)}, as the period is not over."
+        period = fmt.period(start, end) if start > EARLIEST else unnamed
+        part = f"so {unnamed if ' to ' in period else period} is covered only in part"
+        if EARLIEST < start < first:
+            reach = (
+                f"covers {fmt.span(first, last)}" if last < end else f"starts on {fmt.day(first)}"
+            )
+            yield f"{figures} {reach}, {part}."
+        elif last < end:
+            yield f"{figures} ends on {fmt.day(last)}, {part}."
     if holes := spans.without(spans.shared(asked, ((first, last),)), days):
-        yield f"{figures} has a gap, {spans.words(holes)}, which is left out and not counted as zero."
+        yield f"{figures} has a gap, {spans.words(holes)}, which is not counted as zero."
 
 
 def _left_out(reading: Reading, job: Job) -> Iterator[str]:
-    """Sources and platforms that have figures for these days and are not in the answer."""
+    """Sources and platforms that have sales on these days and are not in the answer."""
     refused = _unserved(reading)
     for refusal in refused:
-        yield f"{fmt.upper(_lacking(refusal, job))}, so its {spans.words(refusal.days)} is left out."
-    if reading.formula.is_level:
+        lacking = fmt.upper(_lacking(refusal, job))
+        yield f"{lacking}, so its figures for {spans.words(refusal.days)} are left out."
+    shop_wide = job.chooser.shop_wide
+    if reading.formula.is_level or any(lane[0] in shop_wide for lane in reading.cover):
         return
-    skipped = {refusal.lane[0] for refusal in refused} | job.chooser.shop_wide
-    measures = {term.measure for term in reading.formula.terms if not term.optional}
-    lanes = job.wanted(reading.asked)
+    formula, lanes = reading.formula, job.wanted(reading.asked)
+    measures = {term.measure for term in formula.terms if not term.optional}
+    skipped = {refusal.lane[0] for refusal in refused} | shop_wide
     for platform in sorted({lane[0] for lane in lanes} - skipped):
-        own = [s for s in job.catalogue.sources if s.platform == platform]
-        holders = [source for source in own if measures & set(source.measures)]
+        own = (s for s in job.catalogue.sources if s.platform == platform)
+        source = next((s for s in own if {"sales", *measures} & set(s.measures)), None)
         days = spans.union(*(d for lane, d in reading.cover.items() if lane[0] == platform))
-        sellers = [source for source in own if "sales" in source.measures]
-        if any(lane[0] in job.chooser.shop_wide for lane in reading.cover):
-            continue
-        if holders and days and days != reading.days:
-            yield f"{holders[0].label} covers only {spans.words(days)}."
-        elif not days and (silent := holders or sellers):
-            yield f"{silent[0].label} is left out of {_noun(reading)}, as it has no such figures for these dates."
+        if source and days and days != reading.days:
+            yield f"The figures from {source.label} cover only {spans.words(days)}."
+        elif source and not days:
+            when = spans.words(reading.days)
+            yield f"{source.label} gives no {_noun(reading)} for {when}, and is left out."
 
 
 def _parts_missing(reading: Reading, job: Job) -> Iterator[str]:
-    whole = "Profit" if reading.uncosted else "Net sales"
     absent = []
     for term, choice, days in reading.short:
         noun = terms.noun(term.measure)
         if choice.refusals:
-            yield f"{whole} here leaves out {noun}, as {_lacking(choice.refusals[0], job)}."
+            yield f"The figure is before {noun} here, as {_lacking(choice.refusals[0], job)}."
         elif choice.picks or term.measure in job.catalogue.measures:
-            part = "some " if choice.picks and days == reading.days else ""
-            yield f"{whole} leaves out {part}{noun} for {spans.words(days)}: none are loaded."
+            part = " on one of your channels" if choice.picks and days == reading.days else ""
+            when = spans.words(days) + part
+            yield f"Nothing is subtracted for {noun} over {when}, as no figures are loaded."
         else:
             absent.append(term.measure)
     if absent:

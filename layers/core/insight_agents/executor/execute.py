@@ -1,17 +1,20 @@
 """Runs a plan on a shop's data and gives its figures. Wording is the generator's job."""
 
+import math
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
 from insight_agents.domain.answer import Result
-from insight_agents.domain.plan import TIME, Band, Period, Plan, Scope, SubsetFilter
+from insight_agents.domain.plan import TIME, Period, Plan, Scope, SubsetFilter, Summary
 from insight_agents.executor import bands, caveats, fields, summaries, validate
 from insight_agents.executor.declined import Declined
 from insight_agents.executor.job import Job, Run
+from insight_agents.executor.listing import Listing
 from insight_agents.executor.probe import Probe, Warehouse
-from insight_agents.executor.query import MAX_ROWS, Query
+from insight_agents.executor.query import MAX_ROWS
 from insight_agents.executor.scene import stage
+from insight_agents.executor.second_stage import SecondStage
 from insight_agents.executor.tables import Tabulation
 from insight_agents.generator import format as fmt
 
@@ -42,24 +45,19 @@ def evaluate(plan: Plan, run: Run) -> Outcome:
     if plan.summary and summaries.needs_recount(plan, run.probe.catalogue):
         return evaluate(_recounted(plan), run)
     job = Job(plan, run)
-    if any(isinstance(column, Band) for column in plan.derived):
-        bands.settle(job)
+    if plan.derived:
+        bands.settle_lines(job)
     if plan.summary and summaries.is_compared(plan):
         return _compared_summary(job)
+    if plan.limit_share:
+        job.change(limit=max(1, math.ceil(round(plan.limit_share * _count_rows(plan, run), 9))))
     scene = stage(job)
-    query = Query(scene)
-    tabulation = Tabulation(query, run.fetch(query.sql, query.params))
+    bands.settle_rows(scene)
+    query = SecondStage(scene) if plan.summary else Listing(scene)
+    tabulation = Tabulation(query, run.fetch(query.statement(), query.params))
     table, days = tabulation.table(), scene.days
-    if len(table.rows) == 1 and scene.now.readings[plan.metrics[0]].uncosted:
-        if (
-            not query.groups
-            and table.rows[0][0] is None
-            and scene.formulas[plan.metrics[0]].is_amount
-        ):
-            raise Declined(
-                "no_data",
-                "None of those sales has a unit cost. Load a sheet of unit costs that lists them.",
-            )
+    if not query.groups and all(cell is None for cell in table.rows[0]):
+        raise caveats.no_figure(scene.now.readings[plan.metrics[0]])
     if table.total_rows:
         run.note(f"The table holds the first {MAX_ROWS:,} rows. The totals cover them all.")
     for note in tabulation.notes():
@@ -79,9 +77,8 @@ def evaluate(plan: Plan, run: Run) -> Outcome:
 
 
 def subset_keys(subset: SubsetFilter, run: Run) -> list[Any]:
-    """The members that another plan lists. Its caveats are its own, and its queries are shown."""
-    inner = Run(run.probe, run.today, subset_keys, run.sql)
-    outcome = evaluate(subset.plan.model_copy(update={"analysis": None}), inner)
+    """The members that another plan lists."""
+    outcome = evaluate(subset.plan.model_copy(update={"analysis": None}), run.inner())
     table, name = outcome.result.tables[0], subset.dimension
     noun = fields.noun(name, subset.plan, run.probe.catalogue)
     if table.total_rows:
@@ -101,11 +98,19 @@ def subset_keys(subset: SubsetFilter, run: Run) -> list[Any]:
     return keys
 
 
+def _count_rows(plan: Plan, run: Run) -> int:
+    unlimited = {"limit": None, "limit_share": None, "offset": 0, "summary": Summary(fn="count")}
+    rows = evaluate(plan.model_copy(update=unlimited), run.inner()).result.tables[0].rows
+    if len(rows) > 1:
+        raise Declined("clarify", "Your sales are in several currencies: say which one to rank.")
+    return int(rows[0][0] or 0) if rows else 0
+
+
 def _recounted(plan: Plan) -> Plan:
     """A sum of distinct counts, as one count over the kept rows' lines."""
     assert plan.summary
     groups = validate.groupings(plan)
-    if len(groups) > 1:
+    if len(groups) > 1 or plan.summary.band:
         raise Declined("unsupported", "That can't be added up across groups, as they may overlap.")
     subset = SubsetFilter(dimension=groups[0], plan=plan.model_copy(update={"summary": None}))
     is_share = plan.summary.fn == "share"

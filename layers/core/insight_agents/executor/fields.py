@@ -67,10 +67,9 @@ def is_member_field(name: str, plan: Plan, catalogue: Catalogue) -> bool:
 
 def has_name(name: str, catalogue: Catalogue) -> bool:
     """Whether its members are told apart by something other than their names."""
-    if name == "order":
-        # Two platforms may both have an order 1001.
-        if len({source.platform for source in catalogue.sources if name in source.dimensions}) > 1:
-            return True
+    # Two platforms may both have an order 1001.
+    if name == "order" and len({s.platform for s in catalogue.sources if name in s.dimensions}) > 1:
+        return True
     dimension = catalogue.dimension(name)
     return bool(dimension and dimension.key not in (None, name))
 

@@ -7,7 +7,6 @@ from datetime import date
 from insight_agents.augmenter.calendar import end_of
 from insight_agents.domain.plan import TIME
 from insight_agents.executor import fields, spans
-from insight_agents.executor.fields import CURRENCY
 from insight_agents.executor.job import Job
 from insight_agents.executor.readings import Read, Reading
 from insight_agents.executor.relation import Relation
@@ -30,6 +29,8 @@ class Sheet:
         """The plan's time buckets that these days of the slot fall in."""
         job, paired = self.slot.job, self.slot.buckets
         pieces = spans.pieces(days, job.plan.grain or "day", job.selection.week_start)
+        if job.selection.has_calendar_filter:
+            pieces = (piece for piece in pieces if job.selection.count_days((piece[1],)))
         own = dict.fromkeys(bucket for bucket, _ in pieces)
         return list(own) if paired is None else [paired[b] for b in own if b in paired]
 
@@ -45,8 +46,9 @@ class Figures:
         self.keys = {name: i for i, name in enumerate(groups)}
         self.scans = Scans(self.keys, self.params, named=True)
         self._columns: dict[str, str] = {}
+        self._values: dict[tuple[Slot, str], str] = {}
         self._totals: dict[tuple[str, ...], tuple[str, Scans]] = {}
-        self._calendars: dict[str, tuple[str, Sequence[str]]] = {}
+        self._calendars: dict[str, tuple[str, tuple[str, ...]]] = {}
 
     def key(self, name: str) -> str:
         return f"k{self.keys[name]}"
@@ -56,6 +58,11 @@ class Figures:
         return f"{'n' if fields.has_name(name, self.job.catalogue) else 'k'}{self.keys[name]}"
 
     def value(self, sheet: Sheet, ref: str) -> str:
+        if (sheet.slot, ref) not in self._values:
+            self._values[sheet.slot, ref] = self._value(sheet, ref)
+        return self._values[sheet.slot, ref]
+
+    def _value(self, sheet: Sheet, ref: str) -> str:
         reading = self._per_day_terms(sheet.readings[ref])
         value = _arithmetic(reading, lambda read: self._own(sheet, read))
         return self._add(
@@ -132,8 +139,10 @@ class Figures:
     def _if_covered(self, value: str, sheet: Sheet, ref: str) -> str:
         """A bucket that this metric's own sources do not reach is a gap and not a zero."""
         grain = self.job.plan.grain
-        covered = sheet.buckets(sheet.readings[ref].days) if grain else []
-        if not grain or set(covered) >= set(self.buckets):
+        if not grain:
+            return value
+        covered = sheet.buckets(sheet.readings[ref].days)
+        if set(covered) >= set(self.buckets):
             return value
         days = spans.union((bucket, end_of(bucket, grain, bucket.weekday())) for bucket in covered)
         return f"CASE WHEN {on_days(days, 'g.' + self.key(TIME))} THEN {value} END"
@@ -169,12 +178,8 @@ class Figures:
             f"FROM range({last} - {first} + 1))"
             f"{where([on_days(reading.days), *relation.tests(keeps)])} GROUP BY ALL"
         )
-        alias = self._calendars.setdefault(calendar, (f"d{len(self._calendars)}", dated))[0]
+        alias = self._calendars.setdefault(calendar, (f"d{len(self._calendars)}", tuple(dated)))[0]
         return f"({value})::DOUBLE / {alias}.days"
-
-
-def by_currency(groups: Sequence[str]) -> list[str]:
-    return [CURRENCY] if CURRENCY in groups else []
 
 
 def _arithmetic(reading: Reading, column: Column, needs_costs: bool = True) -> str:

@@ -31,6 +31,10 @@ class Run:
         self.sql.append(used.explained(sql))
         return self.probe.fetch(sql, used)
 
+    def inner(self) -> "Run":
+        """For a plan within the plan: its statements are shown, and its caveats are its own."""
+        return Run(self.probe, self.today, self.subset, self.sql)
+
     def note(self, sentence: str) -> None:
         if sentence not in self.notes:
             self.notes.append(sentence)

@@ -7,7 +7,7 @@ from insight_agents.executor import spans
 from insight_agents.executor.job import Job
 from insight_agents.executor.sources import COARSE, Choice, Cover, Pick, Refusal, days_of
 from insight_agents.executor.spans import Days
-from insight_agents.executor.terms import Formula, Side, Term
+from insight_agents.executor.terms import Formula, Function, Side, Term
 
 PACE_DAYS = 30
 """The "recent" in days of cover."""
@@ -43,13 +43,12 @@ class Reading:
     def reads(self) -> list[Read]:
         return self.top + self.bottom
 
-    def with_terms(self, old: str, new: str) -> "Reading":
+    def with_terms(self, old: Function, new: Function) -> "Reading":
         """The same rows under another way of counting."""
 
         def swapped(reads: list[Read]) -> list[Read]:
             return [
-                Read(replace(r.term, fn=new), r.picks) if r.term.fn == old else r  # type: ignore[arg-type]
-                for r in reads
+                Read(replace(r.term, fn=new), r.picks) if r.term.fn == old else r for r in reads
             ]
 
         return replace(self, top=swapped(self.top), bottom=swapped(self.bottom))
@@ -101,7 +100,9 @@ def _reads(side: Side, wanted: Cover, job: Job, reading: Reading) -> tuple[list[
             if choice.picks:
                 reads.append(Read(term, choice.picks))
             if term.column == "cogs" and term.fn == "sum":
-                reading.uncosted.append(Read(Term("uncosted", "sales", "cogs"), choice.picks))
+                selling = {s.view for s in job.catalogue.sources if "sales" in s.measures}
+                if picks := tuple(pick for pick in choice.picks if pick.view in selling):
+                    reading.uncosted = [Read(Term("uncosted", "sales", "cogs"), picks)]
             if term.optional:
                 had = job.chooser.narrowed(main, choice.cover)
                 lacking = spans.union(*(spans.without(main[lane], had[lane]) for lane in main))
@@ -114,7 +115,7 @@ def _pace(term: Term, job: Job, reading: Reading) -> None:
     """Recent units: the latest whole days up to the stock count, on the stock's own platform."""
     chooser = job.chooser
     end = min(reading.days[-1][1], job.run.today - DAY)
-    earlier = dict.fromkeys(reading.cover, ((spans.ALWAYS[0][0], end),))
+    earlier: Cover = dict.fromkeys(reading.cover, ((spans.ALWAYS[0][0], end),))
     wanted = chooser.narrowed(job.wanted(spans.ALWAYS), earlier)
     everything = chooser.choose(term, wanted)
     recent = spans.last(days_of(everything.cover), PACE_DAYS)

@@ -56,7 +56,7 @@ class Relation:
         if name in CALENDAR_FIELDS:
             return CALENDAR_FIELDS[name].sql
         if isinstance(band := fields.derived(name, self.job.plan), Band):
-            return self._band(band)
+            return band_key(band, self.number(band.column), self.params)
         dimension = self.job.catalogue.dimension(name)
         if dimension is None or band:
             return self.number(name)
@@ -94,12 +94,13 @@ class Relation:
             return f"coalesce(currency, '{NO_CURRENCY}')"
         return self.params(currencies_of(self.source, (), self.job)[0] or NO_CURRENCY)
 
-    def _band(self, band: Band) -> str:
-        number = f"{self.number(band.column)}::DOUBLE"
-        if band.edges:
-            return f"({' + '.join(f'({number} >= {self.params(e)})::INT' for e in band.edges)})"
-        # Rounded first, because 0.3 / 0.1 is just under 3.
-        return f"floor(round({number} / {self.params(band.width)}, 9))"
+
+def band_key(band: Band, number: str, params: Parameters) -> str:
+    """How many edges a number has reached, or how many widths."""
+    if band.edges:
+        return f"({' + '.join(f'({number}::DOUBLE >= {params(e)})::INT' for e in band.edges)})"
+    # Rounded first, because 0.3 / 0.1 is just under 3.
+    return f"floor(round({number}::DOUBLE / {params(band.width)}, 9))"
 
 
 def currencies_of(source: Source | None, picked: Sequence[str], job: Job) -> Sequence[str | None]:

@@ -6,7 +6,7 @@ Group i is the column `k{i}`, with `n{i}` for its name where that is not the key
 from dataclasses import dataclass, field
 from datetime import date
 
-from insight_agents.domain.plan import TIME
+from insight_agents.domain.plan import TIME, Plan
 from insight_agents.executor import fields, spans
 from insight_agents.executor.job import Job
 from insight_agents.executor.readings import Read
@@ -109,7 +109,7 @@ class Scans:
             return f"(SELECT *, {first} AS first FROM {rows})", "day = first"
         job = scan.slot.job
         # A first order is the shop's first, whatever the filters and the period.
-        whole = Job(job.plan.model_copy(update=_UNFILTERED), job.run)
+        whole = Job(Plan(), job.run)
         history = " UNION ALL ".join(
             (relation := Relation(whole, self.params, source_of(pick, job))).select(
                 [f"{relation.key(term.column)} AS {member}", "date"], pick, [term.measure]
@@ -145,9 +145,6 @@ class Scans:
                 columns.append("date AS day")
                 columns += [f"{relation.bucket()} AS bucket"] if TIME in self.keys else []
         return relation.select(columns, pick, sorted(carried))
-
-
-_UNFILTERED = {"filters": [], "dimensions": [], "grain": None}
 
 
 def _carrier(term: Term) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from insight_agents.augmenter.calendar import end_of
 from insight_agents.domain.plan import TIME, Plan, Scope
@@ -15,6 +16,8 @@ from insight_agents.executor.relation import currencies_of, source_of
 from insight_agents.executor.scans import Slot
 from insight_agents.executor.spans import Days
 from insight_agents.executor.terms import Formula
+
+_NEARLY_WHOLE = 0.95
 
 
 @dataclass
@@ -39,6 +42,7 @@ class Scene:
     def days(self) -> Days:
         return spans.union(*(reading.days for reading in self.now.readings.values()))
 
+    @cached_property
     def currencies(self) -> set[str | None]:
         """Those of the money that is read."""
         job = self.job
@@ -51,35 +55,30 @@ class Scene:
             for code in currencies_of(source_of(pick, job), pick.currencies, job)
         }
 
+    @cached_property
     def groups(self) -> list[str]:
         """The plan's groups, and the currency where amounts in several would meet."""
         groups = validate.groupings(self.plan)
         return (
-            [*groups, CURRENCY] if CURRENCY not in groups and len(self.currencies()) > 1 else groups
+            [*groups, CURRENCY] if CURRENCY not in groups and len(self.currencies) > 1 else groups
         )
 
+    @cached_property
     def buckets(self) -> list[date]:
-        if not self.plan.grain:
-            return []
-        days = self.days
-        if self.plan.grain == "day":
-            keeps = self.job.selection.keeps_day
-            return [day for day in self.now.buckets(days) if keeps(day)]
-        selection = self.job.selection
-        pieces = spans.pieces(days, self.plan.grain, selection.week_start)
-        return list(dict.fromkeys(key for key, span in pieces if selection.count_days((span,))))
+        return self.now.buckets(self.days) if self.plan.grain else []
 
     def partial(self) -> list[date]:
-        """The time buckets that are covered only in part."""
+        """The time buckets that lack too many days to be set beside whole ones."""
         grain = self.plan.grain
         flows = [r.days for r in self.now.readings.values() if not r.formula.is_level]
         if not grain or grain == "day" or not flows:
             return []
         days = spans.union(*flows)
+        whole = {key: ((key, end_of(key, grain, key.weekday())),) for key in self.buckets}
         return [
             bucket
-            for bucket in self.buckets()
-            if spans.without([(bucket, end_of(bucket, grain, bucket.weekday()))], days)
+            for bucket, span in whole.items()
+            if spans.count(spans.shared(span, days)) < _NEARLY_WHOLE * spans.count(span)
         ]
 
 
@@ -93,7 +92,8 @@ def stage(job: Job) -> Scene:
     if baseline := baselines.baseline(job, scene.days):
         scene.rolling = baseline.rolling
         scene.before = _sheet(job, formulas, baseline.days, lenient=baseline.rolling)
-        scene.before.slot.buckets = baseline.buckets
+        listed = set(scene.buckets)
+        scene.before.slot.buckets = {b: to for b, to in baseline.buckets.items() if to in listed}
         if not baseline.rolling:
             _note_unlike(scene, scene.before)
     if scope := _whole(job.plan):
@@ -148,5 +148,9 @@ def _note_unlike(scene: Scene, before: Sheet) -> None:
         return spans.count(reading.days) / spans.count(reading.asked)
 
     for ref, reading in scene.now.readings.items():
-        if reading.formula.is_flow and abs(part(reading) - part(before.readings[ref])) > 0.1:
-            scene.job.run.note("So the two periods are not like for like.")
+        other = before.readings[ref]
+        uneven = (
+            abs(part(reading) - part(other)) > 0.1 or reading.cover.keys() != other.cover.keys()
+        )
+        if reading.formula.is_flow and uneven:
+            scene.job.run.note("The two periods are not covered alike, so compare them with care.")

@@ -62,6 +62,10 @@ class Selection:
     def used_fields(self) -> list[str]:
         return self.groups + [keep.field for keep in self.keeps]
 
+    @property
+    def has_calendar_filter(self) -> bool:
+        return any(keep.field in CALENDAR_FIELDS for keep in self.keeps)
+
     def keeps_day(self, day: date) -> bool:
         for keep in self.keeps:
             calendar = CALENDAR_FIELDS.get(keep.field)
@@ -71,7 +75,7 @@ class Selection:
 
     def count_days(self, days: Days) -> int:
         """How many of these days the filters on weekdays and months leave."""
-        if not any(keep.field in CALENDAR_FIELDS for keep in self.keeps):
+        if not self.has_calendar_filter:
             return spans.count(days)
         each = (start + n * DAY for start, end in days for n in range((end - start).days + 1))
         return sum(map(self.keeps_day, each))

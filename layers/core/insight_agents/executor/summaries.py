@@ -24,15 +24,18 @@ def is_compared(plan: Plan) -> bool:
 
 
 def with_baseline(job: Job) -> Plan:
-    if job.plan.summary and TIME in job.plan.summary.by:
-        raise Declined("unsupported", "A summary over time can't be compared: ask for each period.")
+    summary = job.plan.summary
+    assert summary
+    unsettled = summary.band and not (summary.band.edges or summary.band.width)
+    if TIME in summary.by or summary.limit or unsettled:
+        raise Declined("unsupported", "That summary can't be compared: ask for each period.")
     baselines.settle(job)
     return job.plan
 
 
 def side_by_side(now: Table, before: Table, plan: Plan) -> Table:
     assert plan.summary and plan.period and plan.compare
-    groups = {*plan.summary.by, CURRENCY}
+    groups = {*plan.summary.by, CURRENCY, plan.summary.band and plan.summary.band.name}
     width = sum(column.name in groups for column in now.columns)
     if [(c.name, c.unit) for c in now.columns] != [(c.name, c.unit) for c in before.columns]:
         raise Declined("no_data", "The two periods are in different currencies: ask for each.")

@@ -6,9 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from insight_agents.domain.answer import Cell, Fact, Table, TableColumn
-from insight_agents.domain.metrics import Unit
 from insight_agents.domain.plan import TIME, Band
-from insight_agents.executor import fields, terms, validate
+from insight_agents.executor import bands, fields, terms, validate
 from insight_agents.executor.fields import CALENDAR_FIELDS, CURRENCY
 from insight_agents.executor.probe import Row
 from insight_agents.executor.query import MAX_ROWS, Output, Query
@@ -22,12 +21,12 @@ class Tabulation:
     def __init__(self, query: Query, rows: list[Row]) -> None:
         self.query = query
         self.scene = query.scene
-        self.plan = plan = query.plan
+        self.plan = query.plan
         self.catalogue = query.catalogue
-        most = min(plan.limit or MAX_ROWS, MAX_ROWS) if query.is_sliced else MAX_ROWS
+        most = query.most
         self.rows, self.next_row = rows[:most], rows[most] if len(rows) > most else None
         self._currency_at = self._position("name", CURRENCY) if query.currency else None
-        codes = self.scene.currencies()
+        codes = self.scene.currencies
         if self._currency_at is not None:
             codes = {row[self._currency_at] for row in self.rows}
         self.is_split = len(codes) > 1
@@ -49,9 +48,10 @@ class Tabulation:
         table = Table(title="", columns=columns, rows=[])
         table.rows = [list(row) for row in zip(*cells, strict=True)]
         if self.next_row and len(self.rows) == MAX_ROWS:
-            at = self._position("extra", "", "rows")
-            counts = self._by_currency(at) if at is not None and not self.plan.summary else []
-            table.total_rows = max(int(sum(count for _, count in counts)), MAX_ROWS + 1)
+            counted = None if self.plan.summary else self._position("extra", "", "rows")
+            counts = [] if counted is None else self._by_currency(counted)
+            matched = int(sum(count for _, count in counts)) - self.plan.offset
+            table.total_rows = max(min(matched, self.plan.limit or matched), MAX_ROWS + 1)
         return table
 
     def keys(self, name: str) -> list[Any]:
@@ -69,7 +69,7 @@ class Tabulation:
                     yield Fact(
                         label=f"{column.label}{' in all' * is_total}",
                         value=value,
-                        kind=column.kind,  # type: ignore[arg-type]
+                        kind=column.kind,
                         unit=_code(code) if code and column.kind == "money" else column.unit,
                         subject=code if self.is_split else None,
                         is_change=output.aspect in ("change", "growth"),
@@ -111,11 +111,9 @@ class Tabulation:
         return bool(at and self.next_row and self.rows and self.next_row[at] == self.rows[-1][at])
 
     def _is_fact(self, output: Output) -> bool:
-        if self.plan.summary and self.plan.summary.by:
-            return False
-        return output.aspect in ("rows", "groups", "whole") or (
-            output.aspect == "average" and not self.plan.per
-        )
+        summary = self.plan.summary
+        is_grouped = summary and (summary.by or summary.band)
+        return not is_grouped and output.aspect in ("rows", "groups", "whole", "average")
 
     def _is_shown(self, name: str) -> bool:
         return name != CURRENCY or self.is_split or name in self.plan.dimensions
@@ -130,9 +128,8 @@ class Tabulation:
         """A figure that is the same on every row of a currency."""
         where = self._currency_at
         if where is None:
-            values = {None: row[at] for row in self.rows[:1]}
-        else:
-            values = {row[where]: row[at] for row in self.rows}
+            return [(None, row[at]) for row in self.rows[:1] if row[at] is not None]
+        values = {row[where]: row[at] for row in self.rows}
         return [(code, value) for code, value in values.items() if value is not None]
 
     def _group(self, name: str) -> tuple[TableColumn, Callable[[Any], Cell]]:
@@ -142,13 +139,21 @@ class Tabulation:
             return column, CALENDAR_FIELDS[name].members.__getitem__
         if isinstance(band := fields.derived(name, self.plan), Band):
             kind = terms.numeric_kind(band.column, self.plan, self.catalogue)
-            return column, lambda key: _band_name(band, int(key), kind, self.currency)
+            return column, self._bands(band, kind, not self.catalogue.column(band.column))
+        if self.plan.summary and (band := self.plan.summary.band) and band.name == name:
+            formula = self.scene.formulas[band.column]
+            column.label = f"{formula.label} per {self._summarised()}"
+            return column, self._bands(band, formula.kind, formula.is_amount)
         if name == CURRENCY or fields.is_member_field(name, self.plan, self.catalogue):
             return column, lambda member: member
         if name == TIME or any(name in source.dates for source in self.catalogue.sources):
             return TableColumn(name=name, label=label, kind="time"), date.isoformat
         kind = terms.numeric_kind(name, self.plan, self.catalogue)
         return self._typed(name, label, kind), lambda value: _number(value, kind)
+
+    def _bands(self, band: Band, kind: str, counted: bool) -> Callable[[Any], Cell]:
+        whole = counted and kind in ("count", "days")
+        return lambda key: bands.member(band, int(key), kind, self.currency, whole)
 
     def _column(self, output: Output) -> TableColumn:
         plan, ref, aspect = self.plan, output.ref, output.aspect
@@ -203,7 +208,7 @@ class Tabulation:
 
     def _typed(self, name: str, label: str, kind: str) -> TableColumn:
         unit = {"money": self.currency, "rate": "%", "points": "%", "days": "days"}.get(kind)
-        return TableColumn(name=name, label=label, kind=kind, unit=unit)  # type: ignore[arg-type]
+        return TableColumn(name=name, label=label, kind=kind, unit=unit)
 
 
 def _code(currency: str | None) -> str | None:
@@ -216,18 +221,3 @@ def _number(value: float | Decimal | None, kind: str) -> Cell:
     # Adding zero turns a negative zero into a plain one.
     number = float(value) + 0.0
     return int(number) if kind in ("count", "days") and number.is_integer() else number
-
-
-def _band_name(band: Band, key: int, kind: Unit, currency: str | None) -> str:
-    def edge(value: float) -> str:
-        text = fmt.show(round(value, 9), "count" if kind == "days" else kind, currency)
-        return text.removesuffix(".00")
-
-    if not band.edges:
-        width = band.width or 1
-        return f"{edge(key * width)} to under {edge((key + 1) * width)}"
-    if key == 0:
-        return f"Under {edge(band.edges[0])}"
-    if key == len(band.edges):
-        return f"{edge(band.edges[-1])} and over"
-    return f"{edge(band.edges[key - 1])} to under {edge(band.edges[key])}"

@@ -22,6 +22,7 @@ from insight_agents.executor.fields import CALENDAR_FIELDS, CURRENCY
 
 MOST = {"metrics": 24, "dimensions": 6, "filters": 24, "having": 12, "derived": 8}
 MAX_DEPTH = 3
+MAX_LIMIT = 10**9
 MOVES = ("previous", "change", "growth")
 YEARS = range(1000, 9000)
 
@@ -71,6 +72,8 @@ def metric_refs(plan: Plan) -> list[str]:
     hidden = [condition.metric for condition in plan.having]
     if plan.order and plan.order.by not in (*groupings(plan), TIME):
         hidden.append(plan.order.by)
+    if plan.summary and plan.summary.band:
+        hidden.append(plan.summary.band.column)
     return list(dict.fromkeys(plan.metrics + hidden))
 
 
@@ -94,6 +97,8 @@ def _size_and_derived(plan: Plan, catalogue: Catalogue, depth: int) -> Iterator[
     for name, most in MOST.items():
         if len(getattr(plan, name)) > most:
             yield f"A plan can have at most {most} entries in {name}."
+    if max(plan.limit or 0, plan.offset) > MAX_LIMIT:
+        yield f"A limit or an offset can be at most {MAX_LIMIT:,}."
     if depth > MAX_DEPTH:
         yield f"Subsets can be nested at most {MAX_DEPTH} deep."
     for period in (plan.period, plan.compare, plan.share_of and plan.share_of.period):
@@ -104,7 +109,7 @@ def _size_and_derived(plan: Plan, catalogue: Catalogue, depth: int) -> Iterator[
     taken = {TIME, "date", "profit", CURRENCY, *CALENDAR_FIELDS, *catalogue.measures}
     taken |= {d.name for d in catalogue.dimensions} | {c.name for c in catalogue.columns}
     dates = sorted({"date"}.union(*(source.dates for source in catalogue.sources)))
-    for column in plan.derived:
+    for column in [*plan.derived, *filter(None, [plan.summary and plan.summary.band])]:
         if column.name in taken:
             yield f"The derived column “{column.name}” needs a name that is not in use."
         taken.add(column.name)
@@ -181,6 +186,8 @@ def _shape(plan: Plan) -> Iterator[str]:
         yield "A summary needs rows to summarise: a dimension or grain that is not in summary.by."
     if not groups and (plan.having or plan.offset):
         yield "Conditions and offsets apply to rows, so they need a dimension or a grain."
+    if plan.limit_share and (plan.per or not groups):
+        yield "A limit by share needs one list to rank: a dimension or a grain, and no per."
     if plan.compare and not plan.period:
         yield "A comparison needs a period as well as its baseline."
     if wants_growth(plan) and not (plan.period or plan.grain):

@@ -74,11 +74,11 @@ def _candidates(plan: Plan, covered: Period, catalogue: Catalogue) -> Iterator[s
         if all(" to " not in name for name in names):
             yield f"Compare {noun}{where} in {names[0]} with {names[1]}"
         yield f"Why did {noun} change{where}{when}?"
-    for other in _RELATED:
-        if other not in plan.metrics and is_offered(other, catalogue):
-            if _serves(other, used, period, catalogue):
-                yield f"Show {fmt.lower(METRICS[other].label)}{where}{when}"
-                break
+    related = (
+        name for name in _RELATED if name not in plan.metrics and is_offered(name, catalogue)
+    )
+    if other := next((name for name in related if _serves(name, used, period, catalogue)), None):
+        yield f"Show {fmt.lower(METRICS[other].label)}{where}{when}"
     if serves(daily=True) and covered.days > 1:
         yield "How is my business doing?"
 

@@ -80,7 +80,7 @@ def _superlative(view: View) -> str:
     order, (ref, column) = _order(view), _lead(view)
     noun = view.noun(ref)
     if column == ref:
-        if view.columns[ref][1].kind == "count" and view.was(ref) == "were":
+        if view.is_counted(ref):
             return f"{'most' if order.descending else 'fewest'} {noun}"
         return f"{'highest' if order.descending else 'lowest'} {noun}"
     rose = (view.number(view.rows[0], column) or 0) > 0
@@ -112,14 +112,18 @@ def _ranking(view: View) -> Iterator[str]:
     else:
         yield f"{subject} start with {_named(view, rows[:_NAMED])}."
     if plan.compare and len(rows) > 1:
-        yield f"changes are against the figures{view.then}."
+        yield _against(view)
     yield from _part_of_total(view, plan.metrics[0])
     matched = view.fact("rows") or 0
     if plan.limit and len(rows) < plan.limit and not plan.offset:
         yield f"there {'was' if len(rows) == 1 else 'were'} only {fmt.counted(len(rows), kind)}."
     elif matched > len(rows) > 1:
         yield f"the table shows {len(rows):,} of {fmt.counted(matched, kind)}."
-    yield from _partial(view)
+    yield from view.partial()
+
+
+def _against(view: View) -> str:
+    return f"changes are against {view.then.split(' ', 2)[2]}."
 
 
 def _part_of_total(view: View, ref: str) -> Iterator[str]:
@@ -162,18 +166,26 @@ def _matches(view: View) -> Iterator[str]:
     count = view.result.tables[0].total_rows or len(rows)
     conditions = scope.conditions_words(view.plan, view.catalogue, view.currency)
     had = f"you had {fmt.counted(count, kind)} {conditions}{view.scope}"
+    first = view.plan.having[0]
+    if (
+        not view.plan.order
+        and first.op in ("<", "<=")
+        and first.of in ("value", "change", "growth")
+    ):
+        column = first.metric + f"_{first.of}" * (first.of != "value")
+        rows = sorted(rows, key=lambda row: view.number(row, column) or 0)
     if len(rows) <= _ALL_NAMED:
         yield f"{had}: {_named(view, rows)}."
     else:
         yield f"{had}, starting with {_named(view, rows[:_NAMED])}."
     if view.plan.compare:
-        yield f"changes are against the figures{view.then}."
+        yield _against(view)
     for condition in view.plan.having:
         average = view.fact(f"{condition.metric}_average")
         if average is not None and condition.of == "value":
             yield f"the average is {view.show(average, condition.metric)}."
     yield from _part_of_total(view, view.plan.metrics[0])
-    yield from _partial(view)
+    yield from view.partial()
 
 
 def _series(view: View) -> Iterator[str]:
@@ -187,7 +199,14 @@ def _series(view: View) -> Iterator[str]:
     on = "on" if grain == "day" else "in"
     if f"{ref}_change" in view.columns and not plan.compare:
         figure = f"{view.was(ref)} {view.cell(latest, ref)} {on} {view.name(latest)}"
-        yield f"your {view.noun(ref)}{view.where} {figure}, {view.row_moved(latest, ref)}{view.then}."
+        moved = view.row_moved(latest, ref)
+        yield f"your {view.noun(ref)}{view.where} {figure}, {moved}{view.then}."
+    elif plan.share_of and f"{ref}_share" in view.columns:
+        share = f"{view.cell(latest, f'{ref}_share')} of the total {on} {view.name(latest)}"
+        yield f"{view.noun(ref)}{view.where} made up {share}."
+    elif f"{ref}_running" in view.columns:
+        reached = f"{view.cell(latest, f'{ref}_running')} by {view.name(latest)}"
+        yield f"your running total of {view.noun(ref)}{view.scope} reached {reached}."
     elif view.formula(ref).is_level:
         yield f"you had {figures(view, latest, [ref])}{view.where} {on} {view.name(latest)}."
     else:
@@ -199,13 +218,14 @@ def _series(view: View) -> Iterator[str]:
         yield f"by {grain}: {_named(view, rows)}."
     elif view.number(whole[0], ref) != view.number(whole[-1], ref):
         about = f" for {view.noun(ref)}" if len(plan.metrics) > 1 else ""
-        which = f"whole {grain}" if len(whole) < len(rows) else grain
+        which = f"lowest whole {grain}" if len(whole) < len(rows) else "lowest"
+        best = max(rows, key=lambda row: view.number(row, ref) or 0)
         lows = sum(view.number(row, ref) == view.number(whole[0], ref) for row in whole)
-        low = f"the lowest was {_brief(view, whole[0])}"
+        low = f"the {which} was {_brief(view, whole[0])}"
         if lows > 1:
             low = f"{fmt.counted(lows, grain)} shared the lowest, {view.cell(whole[0], ref)}"
-        yield f"the highest {which}{about} was {_brief(view, whole[-1])}, and {low}."
-    yield from _partial(view)
+        yield f"the highest {grain}{about} was {_brief(view, best)}, and {low}."
+    yield from view.partial()
 
 
 def _breakdown(view: View) -> Iterator[str]:
@@ -219,28 +239,40 @@ def _breakdown(view: View) -> Iterator[str]:
         rows.sort(key=lambda row: -(view.number(row, ref) or 0))
     if len(view.rows) == 1:
         yield f"{view.name(rows[0])} had {_in_full(view, rows[0])}{view.scope}."
+    elif TIME in view.groups and not order:
+        yield from _overall(view, "", view.scope)
+        yield f"the highest figure was for {_brief(view, rows[0])}."
     else:
         ranked = order is not None and order.by not in view.groups
         most = _superlative(view) if ranked or not order else f"highest {view.noun(ref)}"
         rest = rows[1:] if len(rows) <= _ALL_NAMED else rows[1:_NAMED]
-        followed = f", followed by {_named(view, rest)}" if rest else ""
-        yield f"{_brief(view, rows[0])} had the {most}{view.scope}{followed}."
+        is_tie = rest and not ranked and view.number(rest[0], ref) == view.number(rows[0], ref)
+        if is_tie:
+            best = view.number(rows[0], ref)
+            tied = fmt.some([_brief(view, row) for row in rows if view.number(row, ref) == best])
+            yield f"there was a tie for the {most}{view.scope}: {tied}."
+        else:
+            followed = f", followed by {_named(view, rest)}" if rest else ""
+            yield f"{_brief(view, rows[0])} had the {most}{view.scope}{followed}."
         count = view.result.tables[0].total_rows or len(view.rows)
         if len(rows) > _ALL_NAMED and count == len(view.rows):
             yield f"{_brief(view, rows[-1])} came last."
         kind = view.kind_of() if len(view.groups) == 1 else "row"
-        yield from _overall(view, f" across {fmt.counted(count, kind)}", "")
+        yield from _overall(view, "", "", f"across {fmt.counted(count, kind)}, ")
     yield from _absent(view)
-    yield from _partial(view)
+    yield from view.partial()
 
 
-def _overall(view: View, over: str, where: str) -> Iterator[str]:
+def _overall(view: View, over: str, where: str, lead: str = "") -> Iterator[str]:
     first, *others = [ref for ref in view.plan.metrics if view.fact(ref) is not None] or [""]
     if not first:
         return
     is_sum = view.formula(first).is_flow and "per_day" not in view.plan.transforms
     verb = "came to" if is_sum else view.was(first)
-    sentence = f"your {view.noun(first)}{where} {verb} {view.show(view.fact(first), first)}{over}"
+    total = view.fact(first)
+    sentence = f"{lead}your {view.noun(first)}{where} {verb} {view.show(total, first)}{over}"
+    if is_sum and view.is_counted(first):
+        sentence = f"{lead}you had {amount(view, total, first)}{where}{over}"
     if view.plan.compare:
         moves = {key: view.fact(f"{first}_{key}") for key in validate.MOVES}
         sentence += f", {view.moved(first, moves)}{view.then}"
@@ -256,14 +288,6 @@ def _absent(view: View) -> Iterator[str]:
             listed = {str(row[at]).casefold() for row in view.rows}
             if idle := [name for name in item.members if name.casefold() not in listed]:
                 yield f"there was nothing for {fmt.some(idle)}."
-
-
-def _partial(view: View) -> Iterator[str]:
-    grain = view.plan.grain
-    if grain and TIME in view.columns and view.result.partial:
-        listed = {row[view.columns[TIME][0]] for row in view.rows}
-        if names := [fmt.bucket(day, grain) for day in view.result.partial if day in listed]:
-            yield f"{fmt.some(names)} {'is' if len(names) == 1 else 'are'} covered only in part."
 
 
 def _nothing(view: View) -> str:

@@ -13,7 +13,8 @@ from insight_agents.generator.follow_ups import follow_ups
 from insight_agents.generator.view import View, views
 
 _CHARGE = re.compile(
-    r"(\w+ )?(postage|carriage|shipping|delivery|freight|fees?|charges?|commission)( (fee|charge)s?)?"
+    r"(\w+ )?(postage|carriage|shipping|delivery|freight|fees?|charges?|commission)"
+    r"( (fee|charge)s?)?"
     r"|manual|discount|adjust(ment| bad debt)|gift ?wrap|tips?",
     re.IGNORECASE,
 )

@@ -63,7 +63,7 @@ def conditions_words(plan: Plan, catalogue: Catalogue, currency: str | None = No
 def picked_words(plan: Plan, catalogue: Catalogue, noun: str, currency: str | None = None) -> str:
     """The rows that a plan keeps: "top 10 products by sales", "customers with 2 orders"."""
     words = fmt.plural(noun, plan.limit or 2)
-    if plan.limit or plan.offset:
+    if plan.limit or plan.offset or plan.limit_share:
         order = plan.order
         ref = order.by if order else plan.metrics[0]
         end = "top" if not order or order.descending else "bottom"
@@ -71,6 +71,10 @@ def picked_words(plan: Plan, catalogue: Catalogue, noun: str, currency: str | No
         if order and order.of in ("change", "growth"):
             by = f"{order.of} in {by}"
         count = f" {plan.limit}" if plan.limit and plan.limit > 1 else ""
+        if plan.limit_share:
+            count, words = f" {fmt.percent(plan.limit_share)} of", fmt.plural(noun)
+        elif plan.limit == 1 and plan.offset:
+            return f"{fmt.ordinal(plan.offset + 1)} {noun} from the {end} by {by}"
         skipped = f" after the first {plan.offset}" if plan.offset else ""
         words = f"{end}{count} {words} by {by}{skipped}"
     return f"{words} {conditions_words(plan, catalogue, currency)}".strip()
@@ -142,7 +146,7 @@ def _subset(item: SubsetFilter, catalogue: Catalogue, chosen: dict[str, str]) ->
     inner = item.plan
     noun = fields.noun(item.dimension, inner, catalogue)
     parts = [picked_words(inner, catalogue, noun)]
-    if not (inner.limit or inner.offset or inner.having):
+    if not (inner.limit or inner.limit_share or inner.offset or inner.having):
         parts.append(f"with {metric_noun(inner.metrics[0], inner, catalogue)}")
     parts += [filters_words(inner, catalogue), when(inner.period, None)]
     described = f"the {' '.join(part for part in parts if part)}"

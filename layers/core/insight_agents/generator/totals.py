@@ -8,7 +8,7 @@ from insight_agents.generator import format as fmt
 from insight_agents.generator import scope
 from insight_agents.generator.view import Row, View
 
-_VERBS = {"units": "sold", "refunded_units": "had", "stock": "had"}
+_VERBS = {"units": "sold", "count:product": "sold", "count:sku": "sold"}
 _LISTED = 4
 
 
@@ -21,10 +21,9 @@ def totals(view: View) -> Iterator[str]:
             when, then = (view.when, view.then) if ref == first else ("", "")
             figure = f"{view.was(ref)} {view.cell(row, ref)}{when}"
             yield f"{lead} {figure}, {view.row_moved(row, ref)}{then}."
-    elif not others and f"{first}_share" not in view.columns:
-        yield _single(view, row, first)
     elif not plan.share_of:
-        yield f"{_single(view, row, first)[:-1]}, with {figures(view, row, others)}."
+        had = f"{view.scope.strip()}, you had {figures(view, row, plan.metrics)}."
+        yield had if others else _single(view, row, first)
     for ref in plan.metrics if plan.share_of else []:
         yield _share(view, row, ref)
 
@@ -40,9 +39,16 @@ def amount(view: View, value: float | None, ref: str) -> str:
         return f"no figure for {noun}"
     if ref == "stock":
         return f"{fmt.counted(value, 'unit')} in stock"
-    if view.columns[ref][1].kind == "count" and view.was(ref) == "were" and ":" not in ref[:4]:
-        return f"{shown} {noun.removesuffix('s') if value == 1 else noun}"
-    return f"{noun} of {shown}"
+    if view.is_counted(ref):
+        different = (
+            "different " if ref.startswith("count:") and value > 1 and " " not in noun else ""
+        )
+        return f"{shown} {different}{noun.removesuffix('s') if value == 1 else noun}"
+    is_one = (
+        view.was(ref) == "was" and (view.formula(ref).bottom or ":" in ref) and " per " not in noun
+    )
+    article = ("an " if noun[0] in "aeioA" else "a ") if is_one else ""
+    return f"{article}{noun} of {shown}"
 
 
 def summary(view: View, stage: Summary) -> Iterator[str]:
@@ -50,23 +56,15 @@ def summary(view: View, stage: Summary) -> Iterator[str]:
     rows = [name for name in validate.groupings(plan) if name not in stage.by]
     noun = view.kind_of(rows)
     picked = scope.picked_words(plan, view.catalogue, noun, view.currency)
-    by = [name for name in view.groups if name in stage.by]
     counts = stage.fn in ("count", "count_share")
     ref = stage.fn if counts else plan.metrics[0]
     if stage.fn == "share" and f"{ref}_share" in view.columns:
         ref = f"{ref}_share"
     is_picked = bool(plan.limit or plan.offset or plan.having)
     among = f" among the {picked}" if is_picked else ""
-    if by:
+    if view.groups:
         what = f"number of {picked}" if ref == "count" else f"{view.noun(ref)}{among}"
-        known = [row for row in view.rows if view.number(row, ref) is not None]
-        known.sort(key=lambda row: -(view.number(row, ref) or 0))
-        named = [f"{view.name(row, by)} ({view.cell(row, ref)})" for row in known[:_LISTED]]
-        if not named:
-            yield f"there were no {picked}{view.scope}."
-            return
-        followed = f", followed by {fmt.join(named[1:])}" if named[1:] else ""
-        yield f"the {what}{view.scope} was highest for {named[0]}{followed}."
+        yield from _grouped(view, stage, ref, what, picked)
         return
     row = view.rows[0]
     kept, everyone = view.fact("rows") or 0, view.fact("groups") or 0
@@ -90,7 +88,22 @@ def summary(view: View, stage: Summary) -> Iterator[str]:
         rest = f", with {figures(view, row, plan.metrics[1:])}" if plan.metrics[1:] else ""
         figure = f"{view.was(ref)} {view.cell(row, ref)}{moved}{rest}"
         yield f"your {view.noun(ref)}{among}{view.scope} {figure}."
-        yield f"that is over {fmt.counted(kept, noun)}{view.when if moved else ''}."
+        yield f"that is across {fmt.counted(kept, noun)}{view.when if moved else ''}."
+    yield from view.partial()
+
+
+def _grouped(view: View, stage: Summary, ref: str, what: str, picked: str) -> Iterator[str]:
+    known = [row for row in view.rows if view.number(row, ref) is not None]
+    known.sort(key=lambda row: view.number(row, ref) or 0, reverse=stage.descending)
+    named = [f"{view.name(row)} ({view.cell(row, ref)})" for row in known[:_LISTED]]
+    if not named:
+        yield f"there were no {picked}{view.scope}."
+        return
+    followed = f", followed by {fmt.join(named[1:])}" if named[1:] else ""
+    was = "was" if ref == "count" else view.was(ref)
+    end = "highest" if stage.descending else "lowest"
+    yield f"the {what}{view.scope} {was} {end} for {named[0]}{followed}."
+    yield from view.partial()
 
 
 def _count(view: View, noun: str, picked: str, counts: tuple[float, float], moved: str) -> str:
@@ -111,13 +124,11 @@ def _count(view: View, noun: str, picked: str, counts: tuple[float, float], move
 def _single(view: View, row: Row, ref: str) -> str:
     value, noun = view.number(row, ref), view.noun(ref)
     if value is None:
-        return (
-            f"there is no figure for {noun}{view.scope}, as there was nothing to work it out from."
-        )
+        return f"there is no figure for {noun}{view.scope}."
     if ref == "days_of_cover":
         return f"you had {view.cell(row, ref)} of cover{view.scope}."
     counted = amount(view, value, ref)
-    if not counted.startswith(noun):
+    if view.is_counted(ref) or ref == "stock":
         return f"you {_VERBS.get(ref, 'had')} {counted}{view.scope}."
     loss = ", a loss" if ref == "profit" and value < 0 else ""
     return f"your {noun}{view.scope} {view.was(ref)} {view.cell(row, ref)}{loss}."

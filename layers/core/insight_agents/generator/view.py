@@ -33,7 +33,8 @@ class View:
 
     @cached_property
     def groups(self) -> list[str]:
-        names = validate.groupings(self.plan)
+        names, summary = validate.groupings(self.plan), self.plan.summary
+        names += [summary.band.name] if summary and summary.band else []
         return [n for n in names if n in self.columns and not (n == CURRENCY and self.code)]
 
     @cached_property
@@ -84,6 +85,22 @@ class View:
     def was(self, ref: str) -> str:
         head = re.split(r" (?:per|of|as) ", self.noun(ref))[0]
         return "were" if re.search(r"[a-rt-z]s\b", head) else "was"
+
+    def is_counted(self, ref: str) -> bool:
+        """Whether it reads as "12 orders", and not as "a margin of 12%"."""
+        is_own = self.catalogue.column(ref) or (":" in ref and not ref.startswith("count:"))
+        return self.columns[ref][1].kind == "count" and self.was(ref) == "were" and not is_own
+
+    def partial(self) -> Iterator[str]:
+        """The sentence on the time buckets, among those that count, that are not whole."""
+        grain, days = self.plan.grain, self.result.partial
+        if days and TIME in self.columns:
+            listed = {row[self.columns[TIME][0]] for row in self.rows}
+            days = [day for day in days if day in listed]
+        told = " ".join(self.result.notes)
+        names = [fmt.bucket(day, grain) for day in days if grain]
+        if names := [name for name in names if f"{name} is co" not in told]:
+            yield f"{fmt.some(names)} {'is' if len(names) == 1 else 'are'} covered only in part."
 
     def kind_of(self, names: list[str] | None = None) -> str:
         """What a row is: "product", "region and category pair"."""
@@ -139,6 +156,10 @@ class View:
         if column.kind == "time":
             return fmt.day(date.fromisoformat(str(value)))
         shown = fmt.show(value, column.kind, self.currency)
+        summary = self.plan.summary
+        if summary and summary.band and summary.band.name == name:
+            noun = fmt.lower(self.formula(summary.band.column).label)
+            return f"{noun} of {shown[:1].lower()}{shown[1:]}"
         is_bare = column.kind != "label" or shown.isdigit()
         return f"{fields.noun(name, self.plan, self.catalogue)} {shown}" if is_bare else shown
 
@@ -152,12 +173,11 @@ def views(result: Result, catalogue: Catalogue) -> Iterator[View]:
     assert result.plan
     table = result.tables[0]
     names = [column.name for column in table.columns]
-    if CURRENCY not in names or not any(
-        column.kind == "money" and not column.unit for column in table.columns
-    ):
-        if CURRENCY not in names or CURRENCY in result.plan.dimensions:
-            yield View(result, result.plan, catalogue, table.rows)
-            return
+    asked = CURRENCY in result.plan.dimensions
+    mixed = any(column.kind == "money" and not column.unit for column in table.columns)
+    if CURRENCY not in names or (asked and not mixed):
+        yield View(result, result.plan, catalogue, table.rows)
+        return
     by_code: dict[str, list[Row]] = {}
     at = names.index(CURRENCY)
     for row in table.rows:
