@@ -1,6 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from itertools import permutations
 from threading import Barrier
 
 import pytest
@@ -58,7 +57,7 @@ def test_an_upload_says_what_was_understood_and_can_be_undone(seller):
     assert (seller.sales(), len(seller.json("GET", "loads"))) == (HATS_TOTAL, 1)
 
 
-@pytest.mark.parametrize("order", permutations([0, 1]))
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
 def test_files_load_together_once_whichever_lands_first(bucket, seller, order):
     files = bucket.announce("u", TEAS, HATS)
     first, second = (files[at] for at in order)

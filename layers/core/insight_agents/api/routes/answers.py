@@ -111,7 +111,8 @@ def get_table(
             raise InvalidInput(f"This table has only {len(table.columns)} columns.")
         rows = sorted(rows, key=lambda row: _rank(row[sort]), reverse=descending)
         rows.sort(key=lambda row: row[sort] is None)
-    return table.model_copy(update={"rows": rows[offset : offset + limit], "total_rows": len(rows)})
+    page = {"rows": rows[offset : offset + limit], "total_rows": table.total_rows or len(rows)}
+    return table.model_copy(update=page)
 
 
 @router.post("/answers/{id}/tables/{index}/downloads", status_code=202)

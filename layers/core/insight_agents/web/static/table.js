@@ -14,7 +14,7 @@ function tiles({ columns, rows: [row] }) {
 }
 
 function grid(table, path) {
-  const total = table.total_rows ?? table.rows.length;
+  const total = table.artifact ? table.total_rows : table.rows.length;
   let rows = table.rows;
   let shown = FIRST_ROWS;
   let order = null;
@@ -43,7 +43,7 @@ function grid(table, path) {
   async function sort(at) {
     const descending = order?.sort === at ? !order.descending : isNumeric(table.columns[at]);
     const wanted = { sort: at, descending };
-    if (table.total_rows) {
+    if (table.artifact) {
       rows = (await get(path, { limit: Math.min(shown, 1000), ...wanted })).rows;
       shown = rows.length;
     } else {
@@ -71,5 +71,6 @@ export function resultTable(table, answerId, index) {
     "section.result",
     h("header", h("h3", table.title), save("CSV", "csv"), save("Excel", "xlsx")),
     single ? tiles(table) : grid(table, path),
+    table.total_rows && !table.artifact && h("small", `These are the first ${table.rows.length} of ${count(table.total_rows, "row")}.`),
   );
 }
