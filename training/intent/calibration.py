@@ -14,12 +14,15 @@ from insight_agents.manager import gate
 HIDDEN = 64
 # The share of unseen in-domain questions that the autoencoder alone may turn away.
 _FALSE_ALARMS = 0.02
+_DOUBT = 0.1
 
 
 def with_autoencoder(adapter: Adapter, in_domain: Sequence[Reading]) -> Adapter:
     """Add an autoencoder of these sentences' vectors, and its errors' mean and deviation."""
     torch.manual_seed(0)
-    vectors = np.array([reading.vector for reading in in_domain])
+    # Fine-tuning draws all off-topic text to nearly one vector. A few in-domain sentences that
+    # land there would teach the autoencoder to rebuild it, and it would then catch nothing.
+    vectors = np.array([r.vector for r in in_domain if r.scores("domain")["out"] < _DOUBT])
     units = functional.normalize(torch.from_numpy(vectors))
     width = units.shape[1]
     model = torch.nn.Sequential(
