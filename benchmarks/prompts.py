@@ -96,7 +96,7 @@ def prompts(deps: Deps, shop: str) -> Iterator[Prompt]:
         deps.llm = recorder = Recorder()
         plan_with_llm(asked, Brief(route="presenter"), catalogue, deps, Meter(deps, shop, "none"))
         yield recorder.prompts[turn]
-    yield loop.prompt_for(LoopState.start(question), question, catalogue)
+    yield loop.prompt_for(LoopState(), question, catalogue)
     warehouse = open_warehouse(deps.shops, shop)
     result = analyse(Plan(analysis="performance"), warehouse, TODAY, deps.objects)
     yield writer.prompt_for(question, result, Aliases.of(result))

@@ -71,8 +71,9 @@ class Evidence:
         self._years = {
             int(y) for y in re.findall(r"\b(?:19|20)\d\d\b", " ".join([*wording, times]))
         }
-        self.period = _period_spans(plan and plan.period) or self._dates(result.interpretation)
-        self.baseline = _period_spans(plan and plan.compare)
+        self.period = _period_spans(plan.period if plan else None)
+        self.period = self.period or self._dates(result.interpretation)
+        self.baseline = _period_spans(plan.compare if plan else None)
         self._years |= {day.year for span in self.period | self.baseline for day in span}
 
         self.claims = [self._fact(fact) for fact in result.facts]
@@ -117,7 +118,7 @@ class Evidence:
         """Reads from a label whether a figure is of the period, its baseline or another time."""
         claim = replace(claim, is_mean=speaks_of_mean(self.tokens(label)))
         own = self._dates(label)
-        bases = {token.kind for token in self.tokens(label)} & {"year", "period"}
+        bases = {str(token.kind) for token in self.tokens(label)} & {"year", "period"}
         if "last year" in label.lower():
             bases, own = {"year"}, frozenset()
         if claim.is_change:

@@ -8,17 +8,21 @@ from insight_agents.domain.answer import Result
 PRIVATE = {"product", "customer", "customer_id", "order", "sku", "asin", "campaign"}
 """Dimensions whose members are free text or people."""
 
+UNKNOWN = ""
+"""The dimension of a column that a model named, which may hold anything."""
+
 _WORDS = r"[^\W\d_]{1,14}(?:[ &-]{1,3}[^\W\d_]{1,14}){0,2}"
 _EDGE = r"[$£€]?\d{1,4}(?:[.,]\d{1,3})?%?"
 _BAND = rf"(?:[<>]=? ?|under |over )?{_EDGE}(?: ?(?:[–-]|to|to under) ?{_EDGE})?(?:\+| or more)?"
-_PLAIN = re.compile(rf"{_WORDS}|{_BAND}|Q\d|\d{{4}}-\d\d-\d\d", re.IGNORECASE)
+_SCALE = re.compile(rf"{_BAND}|Q\d|\d{{4}}-\d\d-\d\d|yes|no", re.IGNORECASE)
 _ALIAS = re.compile(r"\[\[\d+\]\]")
 _QUOTED_ALIAS = re.compile(rf"(['\"])({_ALIAS.pattern})\1")
 
 
 def is_plain(dimension: str, name: str) -> bool:
     """Short names such as "West" or "Office Supplies" carry meaning, and are shown as they are."""
-    return dimension not in PRIVATE and bool(_PLAIN.fullmatch(name))
+    is_short = dimension != UNKNOWN and re.fullmatch(_WORDS, name)
+    return dimension not in PRIVATE and bool(is_short or _SCALE.fullmatch(name))
 
 
 def named(result: Result) -> dict[str, str]:
@@ -50,13 +54,16 @@ class Aliases:
     def of(cls, result: Result) -> "Aliases":
         aliases = cls()
         for name, dimension in named(result).items():
-            aliases.hide(dimension, name)
+            aliases.hide(UNKNOWN if result.ad_hoc else dimension, name)
         return aliases
 
     def hide(self, dimension: str, name: str) -> str:
         if not is_plain(dimension, name):
             self._aliases.setdefault(name, f"[[{len(self._aliases) + 1}]]")
         return self._aliases.get(name, name)
+
+    def hides(self, name: str) -> bool:
+        return name in self._aliases
 
     def mask(self, text: str) -> str:
         # A short number in a sentence is more likely a count or a day than somebody's id.

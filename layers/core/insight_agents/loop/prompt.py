@@ -1,13 +1,16 @@
 """What the model sees on each round: the rules, the shop, the question and its work so far."""
 
+import re
+from calendar import day_name, month_name
 from collections.abc import Iterator
 from functools import cache
 
 from insight_agents.domain.answer import Cell, Result, TableColumn
 from insight_agents.domain.catalogue import Catalogue, Source
+from insight_agents.domain.plan import CALENDAR
 from insight_agents.domain.question import Question
 from insight_agents.generator.writer import STYLE
-from insight_agents.llm.aliases import Aliases, named
+from insight_agents.llm.aliases import UNKNOWN, Aliases, named
 from insight_agents.llm.calls import clipped, compact
 from insight_agents.loop import limits, tools
 from insight_agents.loop.state import LoopState, Move
@@ -34,7 +37,7 @@ def prompt_for(
         context.dates(question),
         *context.conversation(question.history[-2:], aliases),
         f"Question: {compact(question.text)}",
-        *(line for move in state.moves for line in _move(move, aliases)),
+        *(line for move in state.moves for line in _move(move, catalogue, aliases)),
         repair if repair and left > 1 else closing,
     ]
     views = clipped("\n".join(_view(s, catalogue) for s in catalogue.sources), VIEWS_LENGTH)
@@ -57,16 +60,31 @@ def _view(source: Source, catalogue: Catalogue) -> str:
     )
 
 
-def _move(move: Move, aliases: Aliases) -> Iterator[str]:
+def _move(move: Move, catalogue: Catalogue, aliases: Aliases) -> Iterator[str]:
     if move.tool:
         yield f"\nYou called {move.tool} {clipped(compact(move.input), limits.SOURCE_LENGTH + 500)}"
     if move.result:
-        yield from _result(move.name, move.result, aliases)
+        yield from _result(move.name, move.result, catalogue, aliases)
     else:
         yield clipped(move.remark, 1500)
 
 
-def _result(name: str, result: Result, aliases: Aliases) -> Iterator[str]:
+def _result(name: str, result: Result, catalogue: Catalogue, aliases: Aliases) -> Iterator[str]:
+    source = " ".join([*result.sql, *result.code]) if result.ad_hoc else ""
+
+    def brief(cell: Cell, column: TableColumn) -> Cell:
+        if isinstance(cell, float):
+            return round(cell, 2) if abs(cell) >= 10 else float(f"{cell:.4g}")
+        if not isinstance(cell, str) or column.kind != "label":
+            return cell
+        is_known = not source or catalogue.dimension(column.name) or column.name in CALENDAR
+        is_own = cell in (*day_name, *month_name) or re.search(
+            f"['\"]{re.escape(cell)}['\"]", source
+        )
+        if is_own and not aliases.hides(cell):
+            return cell
+        return aliases.hide(column.name if is_known else UNKNOWN, cell)
+
     computed = "" if result.ad_hoc else result.interpretation
     found = result.text or " ".join(result.notes)
     for member, dimension in named(result).items():
@@ -83,11 +101,4 @@ def _result(name: str, result: Result, aliases: Aliases) -> Iterator[str]:
         yield f"{name}: {total} rows{part}, columns {compact([c.name for c in table.columns])}"
         for row in rows:
             cells = zip(row, table.columns, strict=True)
-            yield clipped(compact([_brief(cell, column, aliases) for cell, column in cells]), 400)
-
-
-def _brief(cell: Cell, column: TableColumn, aliases: Aliases) -> Cell:
-    if isinstance(cell, float):
-        return round(cell, 2) if abs(cell) >= 10 else float(f"{cell:.4g}")
-    is_name = isinstance(cell, str) and column.kind == "label"
-    return aliases.hide(column.name, str(cell)) if is_name else cell
+            yield clipped(compact([brief(cell, column) for cell, column in cells]), 400)

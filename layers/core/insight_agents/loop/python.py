@@ -49,7 +49,7 @@ def run_python(
         raise Mistake("Code must read the data: an earlier result such as r1, or rows().")
 
     constants = list(_constants(tree))
-    numbers = {float(value) for value in constants if type(value) in (int, float)}
+    numbers = {float(value) for value in constants if isinstance(value, int | float)}
     literals.require_round(numbers, question)
     cells = {cell for row in found.rows for cell in row if isinstance(cell, str | int | float)}
     for text in (value for value in constants if isinstance(value, str)):

@@ -3,6 +3,8 @@
 import time
 from typing import Any, Literal, Self
 
+from pydantic import Field
+
 from insight_agents.domain.answer import Figure, Result
 from insight_agents.domain.base import Model
 from insight_agents.domain.plan import Plan
@@ -27,7 +29,7 @@ class Move(Model):
 
 
 class LoopState(Model):
-    started: float
+    started: float = Field(default_factory=time.time)
     turns: int = 0
     tokens: int = 0
     malformed: int = 0

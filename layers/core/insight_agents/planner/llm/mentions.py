@@ -1,6 +1,7 @@
 """The names, periods and numbers in a question, found without a model, so that none is dropped."""
 
 import re
+from calendar import month_name
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,7 +18,12 @@ from insight_agents.shops.store import ShopStore
 
 LONGEST_PERIOD = 8
 _WORD = re.compile(r"[^\s?!;:()\"“”]*\w")
-_EVERYDAY = {"yes", "all", "any", "and", "are", "can", "per", "other", "may", "now", "today"}
+_DATED = re.compile(
+    rf"\b(?:\d{{4}}|[qh][1-4]|last|past|this|since|yesterday|[ymq]td|{'|'.join(month_name[1:])})\b",
+    re.IGNORECASE,
+)
+"""Without one of these, words that can be a period mostly are not: "second", "a day", "fall"."""
+_EVERYDAY = {"yes", "all", "any", "and", "are", "can", "per", "other", "may"}
 """Members, their codes and periods that are more often plain words, unless capitalised."""
 
 
@@ -39,7 +45,8 @@ def mentions(question: Question, catalogue: Catalogue, store: ShopStore) -> list
         if text in _EVERYDAY or (text.isalpha() and len(text) < 3 and not text.isupper()):
             return None
         with suppress(InvalidInput):
-            if period := periods.resolve(text, question.today, question.week_start):
+            period = periods.resolve(text, question.today, question.week_start)
+            if period and _DATED.search(text):
                 return Mention(text, period=period)
         # A short number is more likely a limit or a threshold than somebody's id.
         if (start, end) in names and len(text) > (4 if text.isdigit() else 1):
