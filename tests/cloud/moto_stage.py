@@ -2,10 +2,12 @@
 
 import io
 import json
+import re
 import threading
 import uuid
 from contextvars import ContextVar, copy_context
 from email import message_from_bytes, policy
+from functools import cached_property
 from pkgutil import resolve_name
 
 import boto3
@@ -24,6 +26,7 @@ from tests.cloud.sellers import eventually
 from tests.workflow.harness import ACCOUNT, lambda_context
 
 SENDER = "reports@example.com"
+_NAMES = {name: name for name in FUNCTIONS}
 _running = ContextVar("function", default=None)
 
 
@@ -58,15 +61,15 @@ class MotoStage:
         boto3.client("ses").verify_email_identity(EmailAddress=SENDER)
         self._queue = self._listen()
         self.deps = self._deps()
-        names = {name: name for name in FUNCTIONS}
-        self._ask = Runner(machines.definition("ask", names), self.invoke)
-        # The machine waits 20 seconds before it tries a task again.
-        reports = json.dumps(machines.definition("report", names))
-        self._reports = boto3.client("stepfunctions").create_state_machine(
+        self._ask = Runner(machines.definition("ask", _NAMES), self.invoke)
+
+    @cached_property
+    def _reports(self):
+        """The report machine, with one quick retry in place of its patient ones."""
+        definition = json.dumps(machines.definition("report", _NAMES))
+        return boto3.client("stepfunctions").create_state_machine(
             name="report",
-            definition=reports.replace('"MaxAttempts": 2', '"MaxAttempts": 1').replace(
-                '"IntervalSeconds": 20', '"IntervalSeconds": 1'
-            ),
+            definition=re.sub(r'("MaxAttempts"|"IntervalSeconds"): \d+', r"\1: 1", definition),
             roleArn=f"arn:aws:iam::{ACCOUNT}:role/report",
         )["stateMachineArn"]
 
@@ -119,6 +122,8 @@ class MotoStage:
         client, name = self._client(service, **options), _running.get()
 
         def check(params, model, **_):
+            if model.name == "CreateBucket":  # botocore borrows this name to sign an upload's form
+                return
             if refused := refusal(FUNCTIONS[name], service, model.name, params):
                 self.denied.append((name, *refused))
                 raise ClientError({"Error": {"Code": "AccessDenied"}}, model.name)

@@ -66,8 +66,8 @@ class Seller:
         self.stage.invoke("loader", event)
         return self.call("GET", f"uploads/{upload_id}")
 
-    def work(self, path, body=None):
-        job = self.call("POST", path, body)
+    def work(self, path, body=None, method="POST"):
+        job = self.call(method, path, body)
         eventually(lambda: self.call("GET", f"jobs/{job['id']}")["state"] != "working")
         done = self.call("GET", f"jobs/{job['id']}")
         assert done["state"] == "done", done["message"]

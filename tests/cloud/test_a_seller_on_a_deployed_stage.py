@@ -54,7 +54,7 @@ def test_every_job_and_schedule_works_within_its_grants(stage):
     assert "Jasmine Pearls" in requests.get(table["url"]).text
     assert requests.get(teas.work("shop/exports")["url"]).content.startswith(b"PK")
     assert teas.work("reports")["id"] == teas.call("GET", "reports")[0]["id"]
-    teas.work(f"loads/{load}/undo")
+    teas.work(f"loads/{load}", method="DELETE")
     assert teas.total() == 3535
     teas.call("PATCH", "shop/settings", {"share_benchmarks": True})
     for function in ("peers", "tidy"):

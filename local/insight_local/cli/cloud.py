@@ -105,7 +105,7 @@ def load(stage: "Deployed", files: tuple[Path, ...], shop: str | None, **reading
     from insight_agents.reports.runs import announce_new_data
 
     shop = stage.choose(shop)
-    load_into(stage.deps, shop, list(files), reading)
+    click.echo(load_into(stage.deps, shop, files, reading).describe())
     announce_new_data(stage, shop)
 
 
