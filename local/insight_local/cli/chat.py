@@ -47,7 +47,7 @@ def command(shop: str | None, today: date | None, as_json: bool, explain: bool) 
 
 def _messages(shop: str, as_json: bool) -> Iterator[str]:
     if as_json or not sys.stdin.isatty():
-        lines = click.get_text_stream("stdin", encoding="utf-8", errors="replace")
+        lines = (line.decode(errors="replace") for line in sys.stdin.buffer)
         for line in filter(None, map(str.strip, lines)):
             if not as_json:
                 click.secho(f"\n> {line}", bold=True)

@@ -22,10 +22,9 @@ def ensure_demo(deps: Deps, today: date) -> None:
         if _is_current(deps, today):
             return
         files = write_exports(Path(folder), today)
-        if deps.shops.exists(DEMO):  # its story moves with the date, so the old one goes whole
-            deps.shops.delete(DEMO)
-            deps.records.delete_all(DEMO)
-        load_files(deps.shops, DEMO, files, LoadOptions(currency="USD", demo=True))
+        # Its story moves with the date, so the old data goes whole. Conversations stay.
+        old = next((load.id for load in deps.shops.history(DEMO).loads), None)
+        load_files(deps.shops, DEMO, files, LoadOptions(currency="USD", demo=True), replaces=old)
 
 
 def _is_current(deps: Deps, today: date) -> bool:

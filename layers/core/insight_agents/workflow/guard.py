@@ -12,7 +12,8 @@ from insight_agents.workflow.state import Json, Step, Work
 
 OUT_OF_SCOPE = Result(
     status="out_of_scope",
-    text="I answer questions about your own shop's figures, and that one is outside them.",
+    text="I can only answer from your shop's own data: totals, rankings, trends and comparisons,"
+    " why a figure changed, what is coming and what to do about it.",
     follow_ups=["How is my business doing?", "What were my sales last month?"],
 )
 FAILED = "Something went wrong while working that out, so I have no figures for it. Try again."

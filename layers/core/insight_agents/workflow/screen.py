@@ -1,11 +1,13 @@
 """The manager's two steps, which run side by side: the gate and the router."""
 
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 from insight_agents.domain.answer import Route
 from insight_agents.domain.plan import Analysis
 from insight_agents.domain.question import Brief, Question
 from insight_agents.manager import gate, router
+from insight_agents.planner.members import index_of
 from insight_agents.workflow.state import Json, Step, Work
 
 ROUTES: tuple[Route, Route] = ("presenter", "insight")
@@ -17,7 +19,12 @@ def ood(step: Step) -> Json:
     question = step.question
     is_reply = bool(question.history and question.history[-1].choices)
     exempt = is_reply or bool(step.request.plans)
-    out = not exempt and gate.check(question.text, step.deps.settings).out
+
+    def names(words: Sequence[str]) -> Iterator[tuple[int, int]]:
+        shops = step.deps.shops
+        return index_of(shops.catalogue(question.shop), shops).whole_names(words)
+
+    out = not exempt and gate.check(question.text, step.deps.settings, names).out
     return {"out": out, "step": step.timed().model_dump()}
 
 

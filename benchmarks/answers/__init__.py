@@ -1,0 +1,1 @@
+"""How fast answers come, through each door and beside DuckDB, Vanna and PandasAI."""
