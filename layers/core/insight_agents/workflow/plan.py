@@ -35,6 +35,8 @@ def _plan(step: Step, work: Work, catalogue: Catalogue) -> Planning:
         mine = [p for p in typed if (p.analysis is None) == (work.brief.route == "presenter")]
         return Planning(outcome="planned", plans=mine)
     always, outage = step.deps.settings.planner == "llm", None
+    if always and work.brief.confidence < 0.5:  # the other branch's LLM plans the whole question
+        return Planning(outcome="not_mine")
     if always:
         planning, outage = _ask_llm(step, work, catalogue)
         if planning:
@@ -78,7 +80,7 @@ def _think(step: Step, work: Work, catalogue: Catalogue) -> Json:
     from insight_agents.loop.state import LoopState
     from insight_agents.loop.think import think
 
-    state = LoopState.model_validate(work.loop) if work.loop else LoopState.start(step.question)
+    state = LoopState.model_validate(work.loop) if work.loop else LoopState()
     if work.loop:
         step.tell("Reading the result…")
     with metered(step, work.usage) as meter:
