@@ -10,6 +10,7 @@ from functools import cached_property
 
 from duckdb import DuckDBPyConnection
 
+from insight_agents.domain.catalogue import Span
 from insight_agents.loading import currencies, dates, numbers, personal
 from insight_agents.loading.files import Scratch
 from insight_agents.loading.options import DateOrder, Decimal, LoadOptions, Reading, Unclear
@@ -276,7 +277,9 @@ class Cells:
             self.table.headers,
         )
 
-    def when(self, role: str = "date", zone: str | None = None) -> dict[str, str | None]:
+    def when(
+        self, role: str = "date", zone: str | None = None, *, is_local: bool = False
+    ) -> dict[str, str | None]:
         """A row's `date` and `hour`. UTC stamps go to the shop's time zone, or else to `zone`."""
         stamp, values = self.stamp(role), self.values(role)
         if stamp is None:
@@ -288,12 +291,22 @@ class Cells:
             stamp, has_times = f"({stamp} + {self.name(dates.time_sql(self.raw('time')))})", True
         if not has_times:
             return {"date": f"({stamp})::DATE"}
-        if not dates.are_utc(values):
+        if is_local or not dates.are_utc(values):
             return {"date": f"({stamp})::DATE", "hour": f"hour({stamp})::TINYINT"}
         self.zone = self.context.timezone or zone or "UTC"
         utc = f"CASE WHEN {self.name(dates.is_utc_sql(self.raw(role)))} THEN {stamp} END"
         local = f"coalesce(timezone({text(self.zone)}, timezone('UTC', {utc})), {stamp})"
         return {"date": f"{local}::DATE", "hour": f"hour({local})::TINYINT", "_utc": utc}
+
+    def rows(self, more: str = "") -> str:
+        """SQL for the table with every value that has been asked for."""
+        typed = "".join(f", {sql} AS {name}" for sql, name in self.typed.items())
+        return f"(SELECT *{typed}{more} FROM {self.relation})"
+
+    def extremes(self, ends: str) -> Span | None:
+        """Runs two aggregates that give a first and a last day."""
+        start, end = self.context.db.execute(f"SELECT {ends} FROM {self.rows()}").fetchall()[0]
+        return (start, end) if start and end and start <= end else None
 
     def position(self) -> str:
         """A row's place in the file."""

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
+from zoneinfo import ZoneInfo
 
 from insight_agents.loading.options import DateOrder
 from insight_agents.shops.sql import text
@@ -86,13 +87,13 @@ def read_day(written: str, order: DateOrder | None) -> date | None:
     return day if day and day.year in _YEARS else None
 
 
-def is_month(written: str) -> bool:
-    """Whether a date names no day, as in `Mar 2026` and `2026-03`."""
-    numbers = re.findall(r"\d+", written)
-    has_name = any(map(_month, re.findall("[a-z]+", written.lower())))
-    return (
-        len(numbers) == 2 - has_name and len(written) > 5 and not written.replace(".", "").isdigit()
-    )
+def local_day(cell: str, order: DateOrder | None, zone: str | None) -> date | None:
+    """The day of one stamp, in `zone` if the stamp is in UTC."""
+    day, clock = read_day(day_part(cell), order), re.search(r"([01]?\d|2[0-3]):([0-5]\d)", cell)
+    if not (day and clock and zone and are_utc([cell])):
+        return day
+    stamp = datetime.combine(day, time(int(clock[1]), int(clock[2])), UTC)
+    return stamp.astimezone(ZoneInfo(zone)).date()
 
 
 def _month(word: str) -> int:

@@ -164,10 +164,6 @@ class _Query:
         is_sound = " OR ".join(test for _, test in unreadable) or "false"
         return [*tests, (_UNREADABLE, is_sound), *self.shape.left_out.items()]
 
-    def _typed(self, more: str = "") -> str:
-        typed = "".join(f", {sql} AS {name}" for sql, name in self.cells.typed.items())
-        return f"(SELECT *{typed}{more} FROM {self.cells.relation})"
-
     def _out(self) -> str:
         cases = (f"WHEN {test} THEN {self.reasons.index(why)}" for why, test in self.tests)
         return f"(CASE {' '.join(cases)} END)::TINYINT"
@@ -178,7 +174,7 @@ class _Query:
         columns += [f"{sql} AS {quoted(f'refund {name}')}" for name, sql in refund.items()]
         rows = (
             f"SELECT {', '.join(columns)}, {self._out()} AS _out, "
-            f"{self.piece.id}::BIGINT AS _piece FROM {self._typed()}"
+            f"{self.piece.id}::BIGINT AS _piece FROM {self.cells.rows()}"
         )
         if refund:
             own = {column.name for column in self.shape.own if column.unit != "date"}
@@ -206,7 +202,7 @@ class _Query:
         found = cells.context.db.execute(
             f"SELECT line::BIGINT AS place, CASE {which} END, "
             f"[{', '.join(f'c{check.column}' for check in checks)}], {self._out()} AS _out "
-            f"FROM {self._typed(number)} QUALIFY _out = {self.reasons.index(_UNREADABLE)} "
+            f"FROM {self.cells.rows(number)} QUALIFY _out = {self.reasons.index(_UNREADABLE)} "
             "AND count(*) OVER () > 0 ORDER BY place LIMIT 1"
         )
         line, at, values, _ = found.fetchall()[0]

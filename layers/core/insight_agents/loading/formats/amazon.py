@@ -1,0 +1,35 @@
+"""What Amazon's reports share: marketplaces, and the names of charges."""
+
+from collections import Counter
+
+from insight_agents.loading.cells import Cells
+from insight_agents.loading.currencies import MARKETPLACES, PACIFIC, Marketplace, marketplace_for
+from insight_agents.shops.sql import text
+
+ADVERTISING = "advertis|sponsored|werbekosten|広告|publicit|publicidad|pubblicit"
+FEE = (
+    "fee|commission|subscription|storage|coupon|deal|removal|disposal|inbound|transportation|"
+    "gebühr|lager|手数料|料金|登録料|frais|tarifa|commissione|costo"
+)
+NOT_A_FEE = (
+    "reimburs|reserve|transfer|payable|shipping ?(?:services|label)|postage|withh[eo]ld|tcs|tds|"
+    "debt|übertrag|振込|配送サービス"
+)
+"""Payouts, holds and taxes cost nothing. Labels are set against shipping, which is not in sales."""
+
+
+def marketplace(c: Cells, currency: str | None = None) -> Marketplace | None:
+    """The one that most rows name, or else the one that has this currency."""
+    named = Counter(filter(None, (MARKETPLACES.get(v.lower()) for v in c.values("marketplace"))))
+    return named.most_common(1)[0][0] if named else marketplace_for(currency)
+
+
+def zone(c: Cells, market: Marketplace | None) -> str:
+    own = marketplace_for(c.context.currency)
+    return market.zone if market else c.context.usual_zone or (own.zone if own else PACIFIC)
+
+
+def by_marketplace(c: Cells, fact: str, otherwise: str | None) -> str:
+    """SQL for the `name` or `currency` of each row's marketplace."""
+    cases = (f"WHEN {text(key)} THEN {text(getattr(m, fact))}" for key, m in MARKETPLACES.items())
+    return f"CASE {c.word('marketplace')} {' '.join(cases)} ELSE {text(otherwise)} END"

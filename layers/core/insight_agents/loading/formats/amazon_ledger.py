@@ -1,0 +1,107 @@
+"""Amazon's date-range transaction report, in its marketplaces' languages."""
+
+import re
+
+from insight_agents.domain.catalogue import Span
+from insight_agents.loading import currencies, dates
+from insight_agents.loading.cells import Cells, matches, only
+from insight_agents.loading.format import Format, Shape
+from insight_agents.loading.formats import amazon
+from insight_agents.shops.sql import text
+
+_ORDER = "^(?:order|bestellung|注文|commande|pedido|ordine|bestelling)$"
+_REFUND = "^(?:refund|erstattung|返金|remboursement|reembolso|rimborso|terugbetaling)$"
+_DAY = r"(\d{4}[A-Za-z]{3}\d\d?)"
+
+
+def _period(name: str) -> Span | None:
+    """A download is named like 2026Mar1-2026Mar31CustomTransaction.csv."""
+    found = re.search(f"{_DAY}-{_DAY}", name)
+    first, last = (dates.read_day(day, "ymd") for day in (found.groups() if found else ("", "")))
+    return (first, last) if first and last and first <= last else None
+
+
+def _shape(c: Cells) -> Shape:
+    currency = currencies.named_in(c.table.preamble, c.context.currency)
+    market = amazon.marketplace(c, currency)
+    currency = currency or (market.currency if market else c.context.options.currency)
+    c.usual_order = lambda days: None if not currency else "mdy" if currency == "USD" else "dmy"
+    kind, sku = c.word("type"), c.identifier("sku")
+    is_sale, is_refund = matches(kind, _ORDER), matches(kind, _REFUND)
+    is_goods = f"({is_sale} OR {is_refund})"
+    about = f"{kind} || ' ' || {c.word('product')}"
+    is_ad = f"(NOT {is_goods} AND {sku or 'NULL'} IS NULL AND {matches(about, amazon.ADVERTISING)})"
+    # Storage and subscriptions share the `other` column with payouts and reimbursements.
+    is_exempt = f"{matches(kind, amazon.NOT_A_FEE)} OR {matches(about, 'reimburs|reserve')}"
+    named = f"coalesce(nullif({kind}, ''), {about})"
+    is_fee = f"NOT {is_goods} AND {matches(named, amazon.FEE)}"
+    charged = c.amount("selling_fees", "fba_fees", "other_fees")
+    other, sales, units = c.amount("other"), c.amount("sales"), c.count("units")
+    fees = f"-{charged} - if({is_fee} AND NOT ({is_exempt}), {other}, 0)"
+    columns = c.when(zone=amazon.zone(c, market)) | {
+        "order": only(is_goods, c.text("order")),
+        "product": only(is_goods, c.text("product")),
+        "sku": sku,
+        "channel": amazon.by_marketplace(c, "name", market.name if market else "Amazon"),
+        **{name: c.text(name) for name in ("fulfillment", "state", "city")},
+        "currency": text(currency),
+        "sales": only(is_sale, sales),
+        "units": only(is_sale, units),
+        "order_items": only(is_sale, "1::BIGINT"),
+        "discounts": only(is_sale, f"-{c.amount('discounts')}"),
+        "refunds": only(is_refund, f"-{sales}"),
+        "refunded_units": only(f"{is_refund} AND {sales} <> 0", units and f"abs({units})"),
+        "fees": only(f"NOT {is_ad}", fees),
+        "ad_spend": only(is_ad, f"-({charged} + {other})"),
+    }
+    line = [c.stamp("date"), kind, c.text("order"), sku, c.amount("total"), sales]
+    columns["_key"] = f"md5(concat_ws('|', {', '.join(filter(None, line))}))"
+    left_out = {
+        "a payout, reimbursement or other movement of money": (
+            f"NOT {is_goods} AND NOT {is_ad} AND {fees} = 0"
+        ),
+    }
+    # An order from another channel that Amazon only shipped has fees and no sale.
+    is_shipped_only = f"{sales} = 0 AND {matches(c.word('marketplace'), '^(?:si|non-)')}"
+    for name in ("sales", "units", "order_items"):
+        columns[name] = only(f"NOT ({is_shipped_only})", columns[name])
+    return Shape(columns, left_out, period=_period(c.table.name))
+
+
+FORMAT = Format(
+    name="amazon_transactions",
+    label="Amazon transaction report",
+    platform="amazon",
+    rank=40,
+    ranks={"refunded_units": 5},
+    replacing="keys",
+    headers={
+        "date": "date/time|Datum/Uhrzeit|日付/時間|date/heure|fecha y hora|fecha/hora|Data/Ora",
+        "type": "type|Typ|トランザクションの種類|tipo",
+        "order": "order id|Bestellnummer|注文番号|numéro de la commande|número de pedido|"
+        "Id. del pedido|Numero ordine",
+        "sku": "sku",
+        "product": "description|Beschreibung|説明|descripción|Descrizione",
+        "units": "quantity|Menge|数量|quantité|cantidad|Quantità",
+        "marketplace": "marketplace|Amazon 出品サービス|site de vente|web de Amazon",
+        "fulfillment": "fulfillment|fulfilment|Versand|フルフィルメント|traitement|Gestione",
+        "city": "order city|Ort der Bestellung|市町村",
+        "state": "order state|Bundesland|都道府県",
+        "sales": "product sales|Umsätze|商品売上|ventes de produits|ventas de productos|Vendite",
+        "discounts": "promotional rebates|Rabatte aus Werbeaktionen|プロモーション割引額|"
+        "Rabais promotionnels|devoluciones promocionales|descuentos promocionales|"
+        "Sconti promozionali",
+        "selling_fees": "selling fees|Verkaufsgebühren|手数料|frais de vente|tarifas de venta|"
+        "Commissioni di vendita",
+        "fba_fees": "fba fees|fulfilment by amazon fees|Gebühren zu Versand durch Amazon|FBA 手数料|"
+        "Frais Expédié par Amazon|tarifas de Logística de Amazon|tarifas fba|"
+        "Costi del servizio Logistica di Amazon",
+        "other_fees": "other transaction fees|Andere Transaktionsgebühren|"
+        "トランザクションに関するその他の手数料|autres frais de transaction|"
+        "tarifas de otras transacciones|Altri costi relativi alle transazioni",
+        "other": "other|Andere|その他|autre|otro|Altro",
+        "total": "total|Gesamt|合計|totale",
+    },
+    needs="date type sales selling_fees",
+    shape=_shape,
+)

@@ -1,0 +1,65 @@
+"""Amazon's All Orders report."""
+
+from insight_agents.loading.cells import Cells, first, matches
+from insight_agents.loading.format import Format, Shape
+from insight_agents.loading.formats import amazon
+
+
+def _shape(c: Cells) -> Shape:
+    market = amazon.marketplace(c, c.commonest("currency"))
+    order, updated = c.text("order"), c.stamp("updated")
+    # A pending order has no price or currency yet.
+    currency = amazon.by_marketplace(c, "currency", market and market.currency)
+    columns = c.when(zone=amazon.zone(c, market)) | {
+        **{name: c.text(name) for name in ("product", "asin", "country", "state", "city")},
+        "order": order,
+        "sku": c.identifier("sku"),
+        "channel": amazon.by_marketplace(c, "name", market.name if market else "Amazon"),
+        "fulfillment": c.text("fulfillment"),
+        "status": c.text("status"),
+        "currency": first(f"upper({c.text('currency') or 'NULL'})", currency),
+        "sales": c.amount("sales"),
+        "units": c.count("units"),
+        "order_items": "1::BIGINT",
+        "discounts": f"abs({c.amount('discounts')})" if "discounts" in c else None,
+        "_updated": updated,
+    }
+    statuses = f"{c.word('status')} || ' ' || {c.word('item_status')}"
+    left_out = {
+        "cancelled": f"{matches(statuses, 'cancel')} OR {columns['units']} = 0",
+        "not sold on Amazon": matches(c.word("marketplace"), "^non-amazon"),
+    }
+    if updated:
+        latest = f"max({updated}) OVER (PARTITION BY {order}, {columns['sku'] or 'NULL'})"
+        left_out["an older version of a line in the same file"] = f"{updated} < {latest}"
+    return Shape(columns, left_out)
+
+
+FORMAT = Format(
+    name="amazon_orders",
+    label="Amazon All Orders",
+    platform="amazon",
+    rank=10,
+    replacing="orders",
+    headers={
+        "order": "amazon-order-id",
+        "date": "purchase-date",
+        "updated": "last-updated-date",
+        "status": "order-status",
+        "item_status": "item-status",
+        "fulfillment": "fulfillment-channel",
+        "marketplace": "sales-channel",
+        "product": "product-name",
+        "sku": "sku",
+        "asin": "asin",
+        "units": "quantity",
+        "currency": "currency",
+        "sales": "item-price",
+        "discounts": "item-promotion-discount",
+        "city": "ship-city",
+        "state": "ship-state",
+        "country": "ship-country",
+    },
+    needs="order date units sales",
+    shape=_shape,
+)
