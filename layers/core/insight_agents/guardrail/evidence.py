@@ -11,13 +11,15 @@ from insight_agents.domain.answer import Cell, Fact, Result, Table, TableColumn
 from insight_agents.domain.catalogue import Span
 from insight_agents.domain.plan import Grain, Period
 from insight_agents.domain.question import Question
-from insight_agents.guardrail.reading import speaks_of_mean
+from insight_agents.guardrail.reading import qualifiers, speaks_of_mean
 from insight_agents.guardrail.tokens import Token, spans, tokenize
-from insight_agents.guardrail.words import METRIC_OF
+from insight_agents.guardrail.words import METRIC_OF, QUALIFIERS
 from insight_agents.llm.aliases import named
 
 _CHANGE = re.compile(r"(?<![a-z])(change|growth|effect|difference|diff|delta|gap|yoy)(?![a-z])")
 _BASELINE = re.compile(r"(?<![a-z])(previous|prior|before|baseline|earlier)(?![a-z])")
+_BOUND = re.compile(r"(?i)\b(?:lowest|highest) likely\b")
+_IN_CURRENCY = re.compile(r" \(([A-Z]{3})\)$")
 _GRAINS: tuple[Grain, ...] = ("year", "quarter", "month", "week", "day")
 
 
@@ -36,6 +38,8 @@ class Claim:
     is_change: bool = False
     is_mean: bool = False
     """Its label makes it an average, or so much a day."""
+    qualifier: str | None = None
+    """One of `QUALIFIERS`, for a figure that is not what happened."""
     elsewhen: bool = False
     """It is not about the answer's whole period, so prose must say when."""
     alone: bool = False
@@ -48,7 +52,7 @@ class Evidence:
     def __init__(self, question: Question, result: Result) -> None:
         self.question, self.result = question, result
         every = named(result)
-        self.names = {n: d for n, d in every.items() if n.lower() not in METRIC_OF}
+        self.names = {n: d for n, d in every.items() if not _metric_named(n)}
         """Each member with its dimension. A row of a scorecard is a metric, and no member."""
         self.tokens = cache(lambda text: tokenize(text, self.names))
         wording = [result.text, result.interpretation, *result.notes, *result.sources]
@@ -80,6 +84,8 @@ class Evidence:
         for number, table in enumerate(result.tables):
             self.claims += self._cells(number, table)
         self.subjects = {name for claim in self.claims for name in claim.subjects}
+        self.qualifiers = {claim.qualifier for claim in self.claims if claim.qualifier}
+        self.measured = {(name, claim.kind) for claim in self.claims for name in claim.metrics}
         self.metrics = {name for claim in self.claims for name in claim.metrics}
         self.metrics |= {name for text in wording for name in self._metrics(text)}
         self.dates = {span for claim in self.claims for span in claim.spans | claim.baselines}
@@ -116,7 +122,9 @@ class Evidence:
 
     def _timed(self, claim: Claim, label: str, period: frozenset[Span]) -> Claim:
         """Reads from a label whether a figure is of the period, its baseline or another time."""
-        claim = replace(claim, is_mean=speaks_of_mean(self.tokens(label)))
+        marks = qualifiers(self.tokens(_BOUND.sub("range", label)))
+        qualifier = next((name for name in QUALIFIERS if name in marks), None)
+        claim = replace(claim, is_mean=speaks_of_mean(self.tokens(label)), qualifier=qualifier)
         own = self._dates(label)
         bases = {str(token.kind) for token in self.tokens(label)} & {"year", "period"}
         if "last year" in label.lower():
@@ -151,7 +159,8 @@ class Evidence:
         alone = len(table.rows) == 1
         for row in table.rows:
             labels = {str(row[i]) for i, column in columns if column.kind == "label"}
-            own = frozenset(METRIC_OF[x.lower()] for x in labels if x.lower() in METRIC_OF)
+            own = frozenset(filter(None, map(_metric_named, labels)))
+            codes = [code for label in labels if own for code in _IN_CURRENCY.findall(label)]
             day = _day(row[clock]) if clock is not None else None
             for index, blank in blanks.items():
                 if isinstance(value := row[index], int | float):
@@ -163,6 +172,8 @@ class Evidence:
                         alone=alone,
                         group=(number, index),
                     )
+                    if codes and claim.kind == "ratio":  # a scorecard's column mixes units
+                        claim = replace(claim, kind="money", unit=codes[0])
                     yield self._in_bucket(claim, day, grain) if day and grain else claim
 
     def _column(self, table: Table, column: TableColumn, period: frozenset[Span]) -> Claim:
@@ -202,6 +213,10 @@ class Evidence:
             bases=claim.bases if self.baseline else frozenset(),
             elsewhen=not claim.alone,
         )
+
+
+def _metric_named(label: str) -> str | None:
+    return METRIC_OF.get(_IN_CURRENCY.sub("", label).lower())
 
 
 def _is_figure(column: TableColumn) -> bool:

@@ -35,6 +35,7 @@ def mismatch(said: Statement, evidence: Evidence) -> str | None:
         (_whose, "is not the figure of the member that it is given to"),
         (_of_what, "is not a figure of that metric"),
         (_per_what, "mixes up a total and an average"),
+        (_how_real, "mixes up what happened with what was expected, usual or a bound"),
         (_when, "is not the figure for that time"),
         (_which_way, "has the wrong direction, or mixes up a level and a change"),
     )
@@ -66,6 +67,9 @@ def _whose(said: Statement, claim: Claim, evidence: Evidence) -> bool:
 
 
 def _of_what(said: Statement, claim: Claim, evidence: Evidence) -> bool:
+    if not claim.metrics and not claim.is_change:
+        # A figure of nothing in particular is not a metric whose own figure is known.
+        return not any((name, claim.kind) in evidence.measured for name in said.topic.metrics)
     is_paid = said.lead in ("for", "worth") and said.topic.metrics <= {"units", "orders"}
     return measures(said.topic, claim) or (is_paid and "sales" in claim.metrics)
 
@@ -77,6 +81,12 @@ def _per_what(said: Statement, claim: Claim, evidence: Evidence) -> bool:
         return said.near_mean
     # A change is often against an average; a model's own column may be one under any name.
     return not said.is_mean or claim.is_change or evidence.result.ad_hoc
+
+
+def _how_real(said: Statement, claim: Claim, evidence: Evidence) -> bool:
+    if claim.qualifier:
+        return claim.qualifier in said.qualifiers
+    return claim.is_change or not claim.metrics or not said.qualifiers & evidence.qualifiers
 
 
 def _when(said: Statement, claim: Claim, evidence: Evidence) -> bool:

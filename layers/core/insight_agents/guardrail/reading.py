@@ -55,6 +55,7 @@ class Statement:
     """As in "5% higher" and "a $20 drop"."""
     is_mean: bool
     """As in "$20 a day" and "averaged $20"."""
+    qualifiers: frozenset[str] = frozenset()
     is_joint: bool = False
     """It is given to two members at once: "A and B sold $20"."""
     near_mean: bool = False
@@ -74,14 +75,20 @@ def read(tokens: list[Token], dimensions: dict[str, str]) -> Iterator[Sentence]:
     for run in _split(tokens):
         sentence = Sentence(run)
         if run[0].key not in words.PRONOUNS:
-            topic = Topic(metrics=topic.metrics if run[0].key in ("that", "this") else frozenset())
+            points_back = run[0].key in ("that", "this")
+            refers = points_back or words.PRONOUNS & {token.key for token in run}
+            metrics = topic.metrics if points_back else frozenset()
+            topic = Topic(topic.names if refers else {}, metrics=metrics)
         near_mean = speaks_of_mean(run)
-        for clause in _clauses(run):
+        for clause in _clauses(_unbracketed(run)):
             joint = bool(sentence.clauses) and _joins(sentence.clauses[-1].tokens, clause)
+            is_aside = sentence.clauses and all(t.kind == "number" or t.key == "to" for t in clause)
+            marks = qualifiers(sentence.clauses[-1].tokens if is_aside else clause)
             for index, token in enumerate(clause):
                 if token.kind == "number":
                     said = _statement(clause, index, topic, dimensions)
-                    sentence.statements.append(replace(said, is_joint=joint, near_mean=near_mean))
+                    said = replace(said, qualifiers=marks, is_joint=joint, near_mean=near_mean)
+                    sentence.statements.append(said)
             topic = _moved(topic, clause, len(clause), dimensions)
             sentence.clauses.append(Clause(clause, topic))
         yield sentence
@@ -97,6 +104,18 @@ def direction_of(key: str, metrics: frozenset[str]) -> int:
 def speaks_of_mean(tokens: list[Token]) -> bool:
     text = " ".join(token.key for token in tokens if token.kind != "name")
     return bool(re.search(rf"\b(?:{_PER}|daily|avg|{'|'.join(words.MEANS)})\b", text))
+
+
+def qualifiers(tokens: list[Token]) -> frozenset[str]:
+    keys = {token.key for token in tokens if token.kind == "word"}
+    return frozenset(name for name, marks in words.QUALIFIERS.items() if marks & keys)
+
+
+def _unbracketed(sentence: list[Token]) -> list[Token]:
+    """A figure alone in brackets belongs to the clause around it: "down $20 (5%) on May"."""
+    shapes = [token.text if token.kind == "pause" else token.kind for token in sentence]
+    opens = [i for i in range(len(shapes)) if shapes[i : i + 3] == ["(", "number", ")"]]
+    return [token for i, token in enumerate(sentence) if i not in opens and i - 2 not in opens]
 
 
 def _joins(earlier: list[Token], clause: list[Token]) -> bool:
@@ -171,6 +190,8 @@ def _statement(
     before = clause[:index]
     after = list(takewhile(lambda token: token.kind != "number", clause[index + 1 :]))
     topic = _moved(inherited, clause, index, dimensions)
+    if before and before[-1].kind == "date":  # "on April ($20)"
+        topic = replace(topic, date=before[-1])
     has_name = any(_is_member(token, dimensions) for token in before)
     has_date = topic.date is not inherited.date
     times = [i for i, t in enumerate(clause[: index + 1 + len(after)]) if t.kind in _TIMES]

@@ -10,6 +10,7 @@ from insight_agents.guardrail.reading import Clause, Sentence, Topic, direction_
 
 _MOVES = words.ROSE | words.FELL | words.BETTER | words.WORSE
 _PHRASAL = {"make", "makes", "made", "making", "stock", "follow", "add", "adds", "break", "breaks"}
+_CHANGING = words.UP | words.DOWN | words.LOSS | {"change", "mover", "effect"}
 _FLAT = 0.02
 
 
@@ -82,13 +83,17 @@ def _moves(topic: Topic, evidence: Evidence) -> list[float]:
 
 def _from_to(sentence: Sentence) -> Iterator[str]:
     for one, two in pairwise(sentence.statements):
-        if {one.lead, two.lead} == {"from", "to"} and one.direction:
+        if (
+            {one.lead, two.lead} == {"from", "to"}
+            and one.direction
+            and one.topic.metrics == two.topic.metrics
+        ):
             start, end = (one, two) if one.lead == "from" else (two, one)
             a, b = (
                 said.token.figure.size * (said.token.figure.sign or 1) if said.token.figure else 0
                 for said in (start, end)
             )
-            if (b - a) * one.direction < 0:
+            if (b - a) * one.direction <= 0:
                 yield f"going from {start.token.text} to {end.token.text} is the other direction"
 
 
@@ -114,6 +119,8 @@ def _rank(clause: Clause, evidence: Evidence) -> Iterator[str]:
         return
     if topic.near:
         claims = _ranked(topic, evidence)
+        if topic.metrics and not (keys & _CHANGING or evidence.result.causes):
+            claims = [claim for claim in claims if not claim.is_change] or claims
     elif topic.date:
         dates = evidence.spans(topic.date)
         claims = [c for c in evidence.claims if c.group and c.elsewhen and c.spans & dates]

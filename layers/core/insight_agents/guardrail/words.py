@@ -12,7 +12,13 @@ METRIC_OF = {
     for metric in METRICS.values()
     for phrase in (metric.label, metric.name.replace("_", " "), *metric.synonyms.split(","))
     if phrase.strip()
-} | {"unit": "units", "profits": "profit", "margins": "margin", "profitable": "profit"}
+} | {
+    "unit": "units",
+    "price": "asp",
+    "profits": "profit",
+    "margins": "margin",
+    "profitable": "profit",
+}
 
 ROSE = _set("""rose risen rising grew grown growing increased increasing climbed climbing gained
     jumped surged soared spiked up recovered rebounded expanded""")
@@ -37,14 +43,21 @@ BEHIND = _set("behind trailed lagged")
 
 NEGATIONS = _set("not never no neither nor didn't wasn't weren't isn't aren't hasn't haven't")
 HEDGES = _set("about around roughly nearly almost approximately just only a an the its your some")
-TOTALS = _set("total overall all altogether combined together whole shop business")
+TOTALS = _set("total overall all altogether whole shop business")
 MEANS = _set("average averaged averaging averages mean median typical typically")
 CAUSAL = _set("because due driven drove cause caused causing reason responsible blame culprit")
 SUPPOSING = _set("if whether check watch")
+QUALIFIERS = {
+    "range": _set("range low high between quartile"),
+    "break-even": _set("break breakeven"),
+    "usual": _set("usual usually normal normally benchmark peers"),
+    "expected": _set("expected expect expects forecast projected should would will course"),
+}
+"""What marks a figure as something other than what happened. The first that fits a label counts."""
 PRONOUNS = _set("it its they their")
 LINKS = _set("for in from at by on during")
 """Tie a figure to the name or date just after it: "$90 in the West"."""
-AGAINST = _set("from against than versus vs compared over")
+AGAINST = _set("from against than versus vs compared over since")
 EARLIER = AGAINST | _set("previous previously prior earlier before ago last baseline")
 BREAKS = _set("""and but while whereas though although because driven due mostly mainly largely as
     with followed ahead behind versus vs against compared which so then""")

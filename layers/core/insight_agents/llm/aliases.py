@@ -11,7 +11,7 @@ PRIVATE = {"product", "customer", "customer_id", "order", "sku", "asin", "campai
 UNKNOWN = ""
 """The dimension of a column that a model named, which may hold anything."""
 
-_WORDS = r"[^\W\d_]{1,14}(?:[ &-]{1,3}[^\W\d_]{1,14}){0,2}"
+_WORDS = r"[^\W\d_]{1,14}(?:[ &-]{1,3}[^\W\d_]{1,14}){0,2}(?: \([A-Z]{3}\))?"
 _EDGE = r"[$£€]?\d{1,4}(?:[.,]\d{1,3})?%?"
 _BAND = rf"(?:[<>]=? ?|under |over )?{_EDGE}(?: ?(?:[–-]|to|to under) ?{_EDGE})?(?:\+| or more)?"
 _SCALE = re.compile(rf"{_BAND}|Q\d|\d{{4}}-\d\d-\d\d|yes|no", re.IGNORECASE)
