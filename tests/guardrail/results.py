@@ -85,3 +85,9 @@ def daily():
         plan=Plan(metrics=["sales"], dimensions=["region"], period=MAY, transforms=["per_day"]),
         tables=[Table(title="Daily sales", columns=columns, rows=[["North", 170], ["South", 100]])],
     )
+
+
+def outlook():
+    amounts = {"Expected sales": 9500, "Lowest likely sales": 8000, "Highest likely sales": 11000}
+    facts = [Fact(label=name, value=n, kind="money", unit="USD") for name, n in amounts.items()]
+    return Result(plan=Plan(analysis="forecast", period=resolve("July 2024", TODAY)), facts=facts)

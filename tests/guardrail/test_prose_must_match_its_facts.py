@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from insight_agents.generator.format import money
 from insight_agents.guardrail.check import faults
-from tests.guardrail.results import QUESTION, change, daily, ranking, series
+from tests.guardrail.results import QUESTION, change, daily, outlook, ranking, series
 
 TRUE = {
     ranking: [
@@ -25,6 +25,7 @@ TRUE = {
         "Overall sales went from $9,000 to $8,200. Desk Fan added $700.",
         "Sales of $8,200 were 8.9% lower than in April 2024.",
         "Arc Lamp 40W lost $1,500 in sales. Desk Fan partly offset it, rising $700.",
+        "Sales were $8,200 in May, down $800 (8.9%) on April 2024 ($9,000).",
         "Sales fell by $800. Arc Lamp 40W was the main cause, with sales down $1,500 (-37.5%).",
         "Sales in May 2024 were $8,200, compared with $9,000 in April 2024.",
         "Your sales dropped $800 in May. Conversion fell too, by 60 basis points.",
@@ -34,6 +35,7 @@ TRUE = {
         "You made a loss of $250 in March, then a profit of $1,800 in April.",
         "Profit was -$250 in March 2024.",
     ],
+    outlook: ["Sales should be about $9,500 (range: $8,000 to $11,000)."],
     daily: ["North averaged $170 a day, followed by South with $100."],
 }
 FALSE = {
@@ -74,6 +76,8 @@ FALSE = {
         "Sales fell from $8,200 to $9,000.",
         "Sales fell 8.9% year over year.",
         "Sales fell 37.5%.",
+        "Sales fell from $8,200 to $8,200.",
+        "Sales in May were down 8.9% on April 2024 ($8,200).",
         "Desk Fan fell $1,500.",
         "Desk Fan fell $700.",
         "Sales fell $800, and Desk Fan declined too.",
@@ -93,6 +97,11 @@ FALSE = {
         "Profit peaked in May 2024 at $1,200.",
         "Profit rose to $1,200 in May 2024.",
         "You lost $1,200 in May 2024.",
+    ],
+    outlook: [
+        "Sales were $9,500.",
+        "Sales should be about $11,000.",
+        "Sales should be about $9,500 (range: $9,500 to $11,000).",
     ],
     daily: ["North sold $170 in May 2024."],
 }

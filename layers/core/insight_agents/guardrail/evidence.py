@@ -84,8 +84,9 @@ class Evidence:
         for number, table in enumerate(result.tables):
             self.claims += self._cells(number, table)
         self.subjects = {name for claim in self.claims for name in claim.subjects}
-        self.qualifiers = {claim.qualifier for claim in self.claims if claim.qualifier}
-        self.measured = {(name, claim.kind) for claim in self.claims for name in claim.metrics}
+        levels = [claim for claim in self.claims if not claim.is_change]
+        self.qualified = {(claim.qualifier, claim.kind) for claim in levels}
+        self.measured = {(name, claim.kind) for claim in levels for name in claim.metrics}
         self.metrics = {name for claim in self.claims for name in claim.metrics}
         self.metrics |= {name for text in wording for name in self._metrics(text)}
         self.dates = {span for claim in self.claims for span in claim.spans | claim.baselines}

@@ -9,6 +9,7 @@ from insight_agents.guardrail.evidence import Claim, Evidence
 from insight_agents.guardrail.reading import Statement, Topic
 from insight_agents.guardrail.tokens import Figure
 
+_BY = {"by", "off", "adding", "added"}
 _KINDS = {
     "money": {"money"},
     "percent": {"rate"},
@@ -86,7 +87,8 @@ def _per_what(said: Statement, claim: Claim, evidence: Evidence) -> bool:
 def _how_real(said: Statement, claim: Claim, evidence: Evidence) -> bool:
     if claim.qualifier:
         return claim.qualifier in said.qualifiers
-    return claim.is_change or not claim.metrics or not said.qualifiers & evidence.qualifiers
+    has_twin = any((mark, claim.kind) in evidence.qualified for mark in said.qualifiers)
+    return claim.is_change or claim.elsewhen or not (claim.metrics and has_twin)
 
 
 def _when(said: Statement, claim: Claim, evidence: Evidence) -> bool:
@@ -128,7 +130,7 @@ def _which_way(said: Statement, claim: Claim, evidence: Evidence) -> bool:
     written = said.token.figure.sign
     if written and written != sign:
         return False
-    as_change = said.is_comparative or said.lead in words.ROSE | words.FELL | {"by"}
+    as_change = said.is_comparative or said.lead in words.ROSE | words.FELL | _BY
     # A model names its own columns, so there a change cannot always be told from a level.
     if claim.is_change or (evidence.result.ad_hoc and as_change and claim.kind != "count"):
         if said.lead in ("to", "from") and said.direction:

@@ -103,7 +103,7 @@ def direction_of(key: str, metrics: frozenset[str]) -> int:
 
 def speaks_of_mean(tokens: list[Token]) -> bool:
     text = " ".join(token.key for token in tokens if token.kind != "name")
-    return bool(re.search(rf"\b(?:{_PER}|daily|avg|{'|'.join(words.MEANS)})\b", text))
+    return bool(re.search(rf"\b(?:{_PER}|daily|each|avg|{'|'.join(words.MEANS)})\b", text))
 
 
 def qualifiers(tokens: list[Token]) -> frozenset[str]:

@@ -1,14 +1,13 @@
 """The analysis loop's progress, which travels between the planner and the executor as JSON."""
 
 import time
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from pydantic import Field
 
 from insight_agents.domain.answer import Figure, Result
 from insight_agents.domain.base import Model
 from insight_agents.domain.plan import Plan
-from insight_agents.domain.question import Question
 from insight_agents.loop import limits
 
 Ending = Literal["finished", "declined", "steps", "time", "tokens", "malformed", "unavailable"]
@@ -46,10 +45,6 @@ class LoopState(Model):
     prose: str = ""
     """The model's answer, or why it stopped."""
     shown: list[str] = []
-
-    @classmethod
-    def start(cls, question: Question) -> Self:
-        return cls(started=time.time())
 
     @property
     def done(self) -> bool:
