@@ -66,6 +66,7 @@ class Cells:
         self.used: dict[str, int] = {}
         self.notes: list[str] = []
         self.zone: str | None = None
+        self._marks: dict[int, Decimal] = {}
         self.date_order: DateOrder | None = None
         self.usual_order: Callable[[list[str]], DateOrder | None] = lambda days: None
         """The format's way to settle dates that could be read in either order."""
@@ -135,6 +136,11 @@ class Cells:
         return numbers.decimal_mark(cell for cell in cells if re.search(r"\d[.,]\d", cell))
 
     def mark(self, role: str) -> Decimal:
+        if self.at[role] not in self._marks:
+            self._marks[self.at[role]] = self._find_mark(role)
+        return self._marks[self.at[role]]
+
+    def _find_mark(self, role: str) -> Decimal:
         """The decimal mark: by the user's word, the column, the file, and last its separator."""
         values = set(self.values(role))
         found = self.context.options.decimal or numbers.decimal_mark(values) or self.reading.decimal

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from insight_agents.loading.currencies import SIGN
 from insight_agents.loading.options import Decimal
@@ -37,6 +38,7 @@ def _bare(cell: str) -> str:
     return _NOISE.sub("", _SIGNS.sub("", narrow.upper(), count=1))
 
 
+@lru_cache(maxsize=2**14)
 def marks(cell: str) -> str:
     """The decimal marks under which a cell is a number: none, one or both."""
     if cell.isdecimal():
@@ -44,7 +46,7 @@ def marks(cell: str) -> str:
     bare = _bare(cell)
     if not re.match(r"[^E]*\d", bare):
         return ""
-    if re.match(r"\W*0([.,])", bare) and re.fullmatch(r"\W*0[.,]\d+\W*", bare):
+    if re.fullmatch(r"\W*0[.,]\d+\W*", bare):
         return "." if "." in bare else ","
     return "".join(mark for mark, shape in _SHAPES.items() if shape.fullmatch(bare))
 
