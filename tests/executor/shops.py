@@ -66,7 +66,7 @@ class Shop:
         last = "end_date" if "end_date" in names else "date"
         first, end, codes = self.database.execute(
             f"SELECT min(date), max({last}), list(DISTINCT currency) FROM {view}"
-        ).fetchone()
+        ).fetchall()[0]
         texts = [n for n in names if types[n] == "VARCHAR" and n != "currency"]
         dimensions = [name for name in texts if not name.endswith("_key")]
         self.catalogue.sources.append(

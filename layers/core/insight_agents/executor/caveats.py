@@ -1,5 +1,6 @@
 """Says what a reading leaves out, and declines one that leaves out too much."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -71,9 +72,8 @@ def notes(readings: list[Reading], job: Job) -> Iterator[str]:
     for reading in readings:
         yield from _left_out(reading, job)
         yield from _parts_missing(reading, job)
-        if any(r.term.column == "order_items" for r in reading.reads) and any(
-            term.column == "order" for term in reading.formula.terms
-        ):
+        by_items = any(r.term.column == "order_items" for r in reading.reads)
+        if by_items and re.search(r"\b(orders|aov)\b", reading.formula.ref):
             yield "This counts order items, not whole orders, where the data has no order ids."
         if reading.pace:
             yield f"Cover is worked out from the units sold over {spans.words(reading.pace)}."

@@ -65,6 +65,12 @@ def is_member_field(name: str, plan: Plan, catalogue: Catalogue) -> bool:
     return name != CURRENCY and not derived(name, plan) and bool(catalogue.dimension(name))
 
 
+def sole_currency(catalogue: Catalogue) -> str | None:
+    """The shop's currency, unless its files have several."""
+    known = {code for source in catalogue.sources for code in source.currencies}
+    return None if len(known) > 1 else next(iter(known), catalogue.settings.currency)
+
+
 def has_name(name: str, catalogue: Catalogue) -> bool:
     """Whether its members are told apart by something other than their names."""
     # Two platforms may both have an order 1001.

@@ -12,7 +12,7 @@ from insight_agents.executor.readings import Read, Reading
 from insight_agents.executor.relation import Relation
 from insight_agents.executor.scans import Scans, Slot
 from insight_agents.executor.spans import Days
-from insight_agents.executor.sql import Parameters, clause, literal, on_days, where
+from insight_agents.executor.sql import Parameters, clause, literal, literals, on_days, where
 from insight_agents.executor.terms import ADDITIVE, COUNTS_MEMBERS
 
 Column = Callable[[Read], str]
@@ -105,7 +105,7 @@ class Figures:
         """`fill` names the groups whose every member gets a row in every time bucket."""
         spine = None
         if fill is not None:
-            spine = f"SELECT unnest([{', '.join(map(literal, self.buckets))}]) AS {self.key(TIME)}"
+            spine = f"SELECT unnest({literals(self.buckets)}) AS {self.key(TIME)}"
         groups = self.scans.sql(spine, [self.keys[name] for name in fill or ()])
         joins = [(scans.sql(), alias, by) for by, (alias, scans) in self._totals.items()]
         joins += [(sql, alias, by) for sql, (alias, by) in self._calendars.items()]

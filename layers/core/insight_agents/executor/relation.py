@@ -10,7 +10,15 @@ from insight_agents.executor.fields import CALENDAR_FIELDS, CURRENCY
 from insight_agents.executor.job import Job
 from insight_agents.executor.selection import Keep
 from insight_agents.executor.sources import Pick
-from insight_agents.executor.sql import Parameters, any_of, literal, on_days, quoted, where
+from insight_agents.executor.sql import (
+    Parameters,
+    any_of,
+    literal,
+    literals,
+    on_days,
+    quoted,
+    where,
+)
 
 NO_CURRENCY = "No currency"
 
@@ -83,11 +91,10 @@ class Relation:
             return "NULL::DATE"
         grain, first = self.job.plan.grain, min(buckets)
         order = [buckets.get(b) for b in fields.buckets(first, max(buckets), grain or "day")]
-        targets = ", ".join(literal(day) if day else "NULL" for day in order)
         position = f"date_diff('{grain}', {literal(first)}, date)"
         if grain == "week":
             position = f"(date - {literal(first)}) // 7"
-        return f"[{targets}][{position} + 1]"
+        return f"CASE WHEN date >= {literal(first)} THEN {literals(order)}[{position} + 1] END"
 
     def _currency(self) -> str:
         if self.source and self.source.currencies:
@@ -107,8 +114,7 @@ def currencies_of(source: Source | None, picked: Sequence[str], job: Job) -> Seq
     """A source that names no currency is in the shop's, if the shop has only one."""
     if source and source.currencies:
         return picked or source.currencies
-    known = {code for other in job.catalogue.sources for code in other.currencies}
-    return [known.pop() if len(known) == 1 else None if known else job.catalogue.settings.currency]
+    return [fields.sole_currency(job.catalogue)]
 
 
 def source_of(pick: Pick, job: Job) -> Source:

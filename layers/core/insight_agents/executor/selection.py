@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from insight_agents.augmenter.calendar import DAY, end_of
+from insight_agents.augmenter.calendar import end_of
 from insight_agents.domain.catalogue import Catalogue
 from insight_agents.domain.plan import (
     TIME,
@@ -77,8 +77,7 @@ class Selection:
         """How many of these days the filters on weekdays and months leave."""
         if not self.has_calendar_filter:
             return spans.count(days)
-        each = (start + n * DAY for start, end in days for n in range((end - start).days + 1))
-        return sum(map(self.keeps_day, each))
+        return sum(map(self.keeps_day, spans.each(days)))
 
     def add(self, item: Filter, probe: Probe, subset_keys: SubsetKeys) -> Filter:
         """Applies a filter, and gives it back with its members spelt as the data has them."""

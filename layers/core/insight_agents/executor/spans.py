@@ -51,6 +51,10 @@ def count(days: Days) -> int:
     return sum((end - start).days + 1 for start, end in days)
 
 
+def each(days: Days) -> Iterator[date]:
+    return (start + n * DAY for start, end in days for n in range((end - start).days + 1))
+
+
 def last(days: Days, n: int) -> Days:
     """The latest n days."""
     kept = []
@@ -64,6 +68,9 @@ def last(days: Days, n: int) -> Days:
 
 def pieces(days: Days, grain: Grain, week_start: int) -> Iterator[tuple[date, Span]]:
     """The days cut at the edges of time buckets, each piece with its bucket's first day."""
+    if grain == "day":
+        yield from ((day, (day, day)) for day in each(days))
+        return
     for start, end in days:
         while start <= end:
             stop = min(end, end_of(start, grain, week_start))

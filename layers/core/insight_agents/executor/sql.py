@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 
+from insight_agents.executor import spans
 from insight_agents.executor.spans import Days
 
 _LISTED = 20
@@ -57,9 +58,15 @@ def literal(day: date) -> str:
     return f"DATE '{day.isoformat()}'"
 
 
+def literals(days: Iterable[date | None]) -> str:
+    """A list of dates as one token, since DuckDB's parser is slow over many."""
+    return f"('[{', '.join(day.isoformat() if day else 'NULL' for day in days)}]'::DATE[])"
+
+
 def on_days(days: Days, column: str = "date") -> str:
-    if len(days) > 1 and all(start == end for start, end in days):
-        return f"{column} IN ({', '.join(literal(start) for start, _ in days)})"
+    if len(days) > _LISTED:
+        hull = on_days(((days[0][0], days[-1][1]),), column)
+        return f"({hull} AND {column} IN (SELECT unnest({literals(spans.each(days))})))"
     return any_of(f"{column} BETWEEN {literal(start)} AND {literal(end)}" for start, end in days)
 
 

@@ -26,7 +26,7 @@ class Tabulation:
         most = query.most
         self.rows, self.next_row = rows[:most], rows[most] if len(rows) > most else None
         self._currency_at = self._position("name", CURRENCY) if query.currency else None
-        codes = self.scene.currencies
+        codes = self.scene.currencies or {fields.sole_currency(self.catalogue)}
         if self._currency_at is not None:
             codes = {row[self._currency_at] for row in self.rows}
         self.is_split = len(codes) > 1
@@ -79,7 +79,7 @@ class Tabulation:
     def notes(self) -> Iterator[str]:
         if self.is_split:
             yield "Amounts in different currencies are not added together."
-        elif self.catalogue.settings.rates and self.currency:
+        elif self.catalogue.settings.rates and self.currency and self.scene.currencies:
             yield f"Other currencies are converted to {self.currency} at the rates that you set."
         for at, output in enumerate(self.query.outputs):
             kind, _, name = output.aspect.partition(":")

@@ -198,7 +198,7 @@ def _shape(plan: Plan) -> Iterator[str]:
     over_time = {"running_total"} if moved else {"running_total", "growth"}
     if plan.summary and plan.grain and over_time & set(plan.transforms):
         yield "A summary has no growth or running total: compare it with another period instead."
-    if "cumulative_share" in plan.transforms and not groups:
+    if "cumulative_share" in (*plan.transforms, *(of for _, of in aspects(plan))) and not groups:
         yield "A cumulative share needs a dimension or a grain."
 
 

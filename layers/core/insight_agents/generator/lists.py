@@ -114,11 +114,8 @@ def _ranking(view: View) -> Iterator[str]:
     if plan.compare and len(rows) > 1:
         yield _against(view)
     yield from _part_of_total(view, plan.metrics[0])
-    matched = view.fact("rows") or 0
     if plan.limit and len(rows) < plan.limit and not plan.offset:
         yield f"there {'was' if len(rows) == 1 else 'were'} only {fmt.counted(len(rows), kind)}."
-    elif matched > len(rows) > 1:
-        yield f"the table shows {len(rows):,} of {fmt.counted(matched, kind)}."
     yield from view.partial()
 
 
@@ -132,14 +129,19 @@ def _part_of_total(view: View, ref: str) -> Iterator[str]:
         return
     shown, part = view.show(total, ref), sum(view.number(row, ref) or 0 for row in view.rows)
     adds = formula.is_amount and formula.adds_up and "per_day" not in view.plan.transforms
+    count = 0 if view.plan.having else view.fact("rows") or 0
+    everyone = f"all {fmt.counted(count, view.kind_of())}" if count > 1 else ""
     if not adds or view.plan.share_of or not 0 < part < total or view.result.tables[0].total_rows:
         if not (adds and round(part - total, 6) == 0):
-            yield f"overall, {view.noun(ref)} {view.was(ref)} {shown}."
-    elif len(view.rows) > 1:
-        together = f"{view.show(part, ref)}, or {fmt.percent(part / total)}"
-        yield f"together they make {together} of total {view.noun(ref)} of {shown}."
+            lead = f"across {everyone}" if everyone else "overall"
+            yield f"{lead}, {view.noun(ref)} {view.was(ref)} {shown}."
+        return
+    share = f"{fmt.percent(part / total)} of total {view.noun(ref)} of {shown}"
+    share += f" across {everyone}" if everyone else ""
+    if len(view.rows) > 1:
+        yield f"together they make {view.show(part, ref)}, or {share}."
     elif f"{ref}_share" not in view.columns:
-        yield f"that is {fmt.percent(part / total)} of total {view.noun(ref)} of {shown}."
+        yield f"that is {share}."
 
 
 def _best_of_each(view: View) -> str:

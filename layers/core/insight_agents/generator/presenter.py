@@ -26,7 +26,7 @@ def present(result: Result, catalogue: Catalogue) -> Result:
         return result
     parts = list(views(result, catalogue))
     title = _title(parts[0])
-    notes = list(dict.fromkeys([*result.notes, *_charges(parts[0]), *_sources(result, catalogue)]))
+    notes = list(dict.fromkeys([*result.notes, *_charges(parts[0]), *_sources(parts[0])]))
     sentences = [sentence for view in parts for sentence in _sentences(view)]
     figures = (chart(view, f"{title} ({view.code})" if view.code else title) for view in parts)
     return result.model_copy(
@@ -39,6 +39,11 @@ def present(result: Result, catalogue: Catalogue) -> Result:
             "follow_ups": follow_ups(result, catalogue),
         }
     )
+
+
+def is_charge(name: str) -> bool:
+    """Whether a product's name is that of postage, a fee or a correction."""
+    return bool(_CHARGE.fullmatch(name.strip()))
 
 
 def _sentences(view: View) -> Iterator[str]:
@@ -87,14 +92,21 @@ def _charges(view: View) -> Iterator[str]:
     if "product" in view.groups:
         at = view.columns["product"][0]
         names = dict.fromkeys(str(row[at]) for row in view.rows[:_LOOKED_AT])
-        if charges := [name for name in names if _CHARGE.fullmatch(name.strip())]:
-            verb, it = ("looks", "it") if len(charges) == 1 else ("look", "them")
+        if charges := [name for name in names if is_charge(name)]:
+            looks, it = (
+                ("looks like a charge", "it")
+                if len(charges) == 1
+                else ("look like charges", "them")
+            )
             yield (
-                f"{fmt.some(charges)} {verb} like charges rather than goods; "
-                f"the shop's leave-out setting keeps {it} out of sales."
+                f"{fmt.some(charges)} {looks} rather than goods. "
+                f"To leave {it} out, add {it} to the shop's leave-out setting."
             )
 
 
-def _sources(result: Result, catalogue: Catalogue) -> Iterator[str]:
-    if result.sources and len({source.label for source in catalogue.sources}) > 1:
-        yield f"{fmt.plural('Source', len(result.sources))}: {fmt.join(result.sources)}."
+def _sources(view: View) -> Iterator[str]:
+    """Named in the text where another file could have given the same figure."""
+    measures = {term.measure for ref in view.plan.metrics for term in view.formula(ref).terms}
+    labels = [{s.label for s in view.catalogue.sources if m in s.measures} for m in measures]
+    if (sources := view.result.sources) and any(len(holders) > 1 for holders in labels):
+        yield f"{fmt.plural('Source', len(sources))}: {fmt.join(sources)}."

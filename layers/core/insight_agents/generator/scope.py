@@ -56,7 +56,8 @@ def metric_noun(ref: str, plan: Plan, catalogue: Catalogue) -> str:
 
 def conditions_words(plan: Plan, catalogue: Catalogue, currency: str | None = None) -> str:
     """ "with sales above $100"."""
-    parts = [_condition(condition, plan, catalogue, currency) for condition in plan.having]
+    unit = currency or fields.sole_currency(catalogue)
+    parts = [_condition(condition, plan, catalogue, unit) for condition in plan.having]
     return " and ".join(parts).replace(" and with ", " and ")
 
 
@@ -116,7 +117,8 @@ def _filter(item: Filter, plan: Plan, catalogue: Catalogue, chosen: dict[str, st
     if isinstance(item, NumberFilter):
         kind = terms.numeric_kind(item.column, plan, catalogue)
         column = fmt.lower(fields.label(item.column, plan, catalogue))
-        return f"on lines with {column} {_OPERATORS[item.op]} {_bound(item.value, kind, None)}"
+        bound = _bound(item.value, kind, fields.sole_currency(catalogue))
+        return f"on lines with {column} {_OPERATORS[item.op]} {bound}"
     noun = fields.noun(item.dimension, plan, catalogue)
     if isinstance(item, TextFilter):
         lead, members = "for", f"{fmt.plural(noun)} with “{item.text}” in the name"
