@@ -118,13 +118,13 @@ class MotoStage:
         events.put_targets(Rule="all", Targets=[target], **rule)
         return queue
 
-    def _client_with_role(self, service, **options):
-        client, name = self._client(service, **options), _running.get()
+    def _client_with_role(self, service_name, **options):
+        client, name = self._client(service_name, **options), _running.get()
 
         def check(params, model, **_):
             if model.name == "CreateBucket":  # botocore borrows this name to sign an upload's form
                 return
-            if refused := refusal(FUNCTIONS[name], service, model.name, params):
+            if refused := refusal(FUNCTIONS[name], service_name, model.name, params):
                 self.denied.append((name, *refused))
                 raise ClientError({"Error": {"Code": "AccessDenied"}}, model.name)
 
