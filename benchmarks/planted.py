@@ -2,42 +2,26 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 KINDS = ("product", "category", "place", "channel", "price", "traffic", "conversion")
-COUNTRIES = [
-    "Germany",
-    "France",
-    "Spain",
-    "Italy",
-    "Denmark",
-    "Sweden",
-    "Poland",
-    "Austria",
-    "Belgium",
-    "Portugal",
-    "Norway",
-    "Finland",
-]
+COUNTRIES = (
+    *("Germany", "France", "Spain", "Italy", "Denmark", "Sweden"),
+    *("Poland", "Austria", "Belgium", "Portugal", "Norway", "Finland"),
+)
+REGIONS = ("North", "South", "West")
 CHANNELS = ("Web", "Marketplace", "App", "Wholesale")
 CATEGORIES = ("Kitchen", "Garden", "Office", "Outdoor", "Bath", "Toys")
-WOODS = [
-    "Oak",
-    "Pine",
-    "Birch",
-    "Maple",
-    "Cedar",
-    "Walnut",
-    "Ash",
-    "Elm",
-    "Teak",
-    "Beech",
-    "Larch",
-    "Alder",
-]
-THINGS = ["Tray", "Stool", "Lamp", "Shelf", "Bowl", "Frame", "Crate", "Rack", "Bench", "Clock"]
+WOODS = (
+    *("Oak", "Pine", "Birch", "Maple", "Cedar", "Walnut"),
+    *("Ash", "Elm", "Teak", "Beech", "Larch", "Alder"),
+)
+THINGS = ("Tray", "Stool", "Lamp", "Shelf", "Bowl", "Frame", "Crate", "Rack", "Bench", "Clock")
+LAYOUTS = ("lines", "baskets", "sheet")
+"""An order a line; orders of several lines, with customers and regions; totals by day."""
 
 
 @dataclass
@@ -49,6 +33,13 @@ class Shop:
     dimension: str | None = None
     member: str | None = None
     traits: dict[str, float] = field(default_factory=dict)
+
+    def write(self, folder: Path) -> list[Path]:
+        tables = {folder / "orders.csv": self.orders, folder / "traffic.csv": self.traffic}
+        for path, table in tables.items():
+            if table is not None:
+                table.to_csv(path, index=False)
+        return [path for path in tables if path.exists()]
 
 
 def _sizes(rng: np.random.Generator, count: int) -> np.ndarray:
@@ -71,10 +62,12 @@ def make(seed: int, kind: str) -> Shop:
         "country": _sizes(rng, int(rng.integers(4, 13))),
         "channel": _sizes(rng, int(rng.integers(2, 5))),
     }
-    orders_a_day = float(rng.choice([40, 80, 150, 300]))
+    orders_a_day = float(rng.choice([25, 50, 100, 200]))
     heavy = rng.random() < 0.4
+    layout = int(rng.integers(len(LAYOUTS)))
+    basket = 2 if LAYOUTS[layout] == "baskets" else 1
 
-    week = 1 + rng.uniform(0, 0.3) * np.sin(2 * np.pi * days.dayofweek.to_numpy() / 7)
+    week = 1 + rng.uniform(0, 0.3) * np.sin(2 * np.pi * days.day_of_week.to_numpy() / 7)
     level = week * rng.lognormal(0, rng.choice([0, 0.05, 0.12]), len(days))
     level *= np.exp(rng.uniform(-0.1, 0.3) * np.arange(len(days)) / 365)
     in_month = days >= month.start_time
@@ -121,29 +114,44 @@ def make(seed: int, kind: str) -> Shop:
             demand[dimension][active, target] *= factor
 
     markets = demand["country"].sum(axis=1) * demand["channel"].sum(axis=1)
-    interest = orders_a_day * (level * markets)[:, None] * demand["product"]
+    interest = basket * orders_a_day * (level * markets)[:, None] * demand["product"]
     counts = rng.poisson(interest * converting)
     day, product = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), products)
     quantity = 1 + rng.poisson(0.5, len(day))
     if heavy:
         quantity = np.ceil(rng.lognormal(0.3, 1.0, len(day))).astype(int)
 
-    def draw(name: str) -> np.ndarray:
-        edges = np.cumsum(demand[name], axis=1)[day]
-        return np.asarray((rng.random(len(day))[:, None] * edges[:, -1:] > edges).sum(axis=1))
+    shuffled = np.lexsort((rng.random(len(day)), day))
+    day, product = day[shuffled], product[shuffled]
+    opens = (rng.random(len(day)) < 1 / basket) | (np.diff(day, prepend=-1) > 0)
+    order = np.cumsum(opens) - 1
 
+    def draw(name: str) -> np.ndarray:
+        edges = np.cumsum(demand[name], axis=1)[day[opens]]
+        drawn = (rng.random(len(edges))[:, None] * edges[:, -1:] > edges).sum(axis=1)
+        return np.asarray(drawn[order])
+
+    country = draw("country")
     orders = pd.DataFrame(
         {
-            "order_id": np.arange(len(day)) + 100_000,
+            "order_id": order + 100_000,
             "date": days[day],
             "product": names[product],
             "category": np.array(CATEGORIES)[category[product]],
-            "country": np.array(COUNTRIES)[draw("country")],
+            "country": np.array(COUNTRIES)[country],
             "channel": np.array(CHANNELS)[draw("channel")],
             "quantity": quantity,
             "unit_price": prices[day, product],
         }
     )
+    if LAYOUTS[layout] == "baskets":
+        buyer = (300 * rng.random(order[-1] + 1) ** 1.5).astype(int)[order]
+        orders["customer_id"] = 1000 * (country + 1) + buyer
+        if len(shares["country"]) >= 2 * len(REGIONS):
+            orders["region"] = np.array(REGIONS)[country % len(REGIONS)]
+    elif LAYOUTS[layout] == "sheet":
+        keys = [name for name in orders if name not in ("order_id", "quantity")]
+        orders = orders.groupby(keys, as_index=False)[["quantity"]].sum()
     traffic = None
     if kind in ("traffic", "conversion") or rng.random() < 0.25:
         sessions = rng.poisson(interest / rng.uniform(0.02, 0.1, products))
@@ -162,6 +170,7 @@ def make(seed: int, kind: str) -> Shop:
         "start": start,
         "broad": broad,
         "heavy": heavy,
+        "layout": layout,
         "jitter": jitter,
         "drift": drift,
         "channels": len(shares["channel"]),

@@ -14,10 +14,12 @@ from insight_agents.insights.panels import Reader
 from insight_agents.insights.stats.arrays import Floats, Mask, divide
 from insight_agents.insights.stats.attribution import (
     LINES,
+    SMALLEST_PRICE_MOVE,
     SMALLEST_SHARE,
     Panel,
     Probe,
     Suspect,
+    measure,
     responsible,
 )
 from insight_agents.insights.stats.decompose import mix_and_rate
@@ -27,8 +29,12 @@ from insight_agents.insights.study import Study
 
 HISTORY = 6
 """Earlier periods that show how far members drift in ordinary times."""
-PRODUCT_LEVELS = ("product", "sku", "asin", "product_id", "category", "sub_category", "brand")
-_PRICE = Probe("top", "units")
+PRODUCTS = ("product", "sku", "asin", "product_id")
+PRODUCT_LEVELS = (*PRODUCTS, "category", "sub_category", "brand")
+CERTAIN = 15
+LESSER = 0.2
+"""A further cause must be at least this part of the largest."""
+_PRICE = Probe("top", "units", SMALLEST_PRICE_MOVE)
 _TESTABLE = ("sum", "lines", "distinct")
 
 
@@ -81,7 +87,10 @@ class Inquiry:
             return []
         panels, overlap = list(self.panels.values()), self.reader.overlap
         found = responsible(panels, self._probes(), self.timeline, self._matters, overlap)
-        return sorted(map(self._culprit, found), key=lambda culprit: -abs(culprit.excess))
+        # Money ranks them, except that a doubtful cause never outranks a certain one.
+        sure = min(CERTAIN, 0.3 * max((suspect.margin for suspect in found), default=0))
+        ranked = sorted(map(self._culprit, found), key=lambda c: (c.margin < sure, -abs(c.excess)))
+        return [c for c in ranked if abs(c.excess) >= LESSER * abs(ranked[0].excess)]
 
     def sums(self, panel: Panel, quantity: str) -> tuple[Floats, Floats]:
         """Each member's total in the baseline and in the period."""
@@ -107,8 +116,8 @@ class Inquiry:
         is_signed = len(top) > 1 or top[0].column == "own_profit"
         wanted = {"sales": recipe(study.metric("sales"))} if is_signed else {}
         wanted["top"] = top
-        measure = "sales" if is_signed else top[0].measure
-        wanted[LINES] = (Term("lines", measure, measure),)
+        counted = "sales" if is_signed else top[0].measure
+        wanted[LINES] = (Term("lines", counted, counted),)
         if metric.ref in ("sales", "units"):
             for ref in study.available(("units", "sessions"), *self.periods):
                 wanted[ref] = recipe(study.metric(ref))
@@ -117,7 +126,7 @@ class Inquiry:
     def _probes(self) -> list[Probe]:
         have = self.reader.quantities
         if "bottom" in have:
-            return [Probe("top", "bottom"), Probe("bottom")]
+            return [Probe("top", "bottom", SMALLEST_PRICE_MOVE), Probe("bottom")]
         if "sales" in have:
             return [Probe("sales"), Probe(LINES), Probe("top", "sales")]
         probes = [Probe("top"), Probe(LINES)]
@@ -147,12 +156,21 @@ class Inquiry:
         # What moved before the baseline began is no cause of this change.
         fresh = (shifts.scores[:, 0] * way > 1.5) & (divide(shifts.sizes[:, 0], shifts.size) > 0.2)
         if probe == _PRICE:
-            # Elsewhere the average price moves with the mix of products, which is not a price.
             effect = np.abs(shifts.sizes[:, 0]) * self.sums(panel, "top")[1]
-            is_product = panel.dimension in PRODUCT_LEVELS
-            return np.asarray(fresh & is_product & (effect >= SMALLEST_SHARE / 2 * whole))
+            return np.asarray(
+                fresh & self._has_prices(panel) & (effect >= SMALLEST_SHARE / 2 * whole)
+            )
         moved = np.abs(excess) if probe == Probe("bottom") else excess * way
         return np.asarray(fresh & (moved >= SMALLEST_SHARE * whole))
+
+    def _has_prices(self, panel: Panel) -> bool:
+        """A group's average price moves with its mix, so it counts only if real prices moved."""
+        products = next((self.panels[name] for name in PRODUCTS if name in self.panels), None)
+        if panel.dimension not in PRODUCT_LEVELS or products is None or panel.dimension in PRODUCTS:
+            return panel.dimension in PRODUCT_LEVELS
+        return bool(
+            (np.abs(measure(products.values, _PRICE, self.timeline).scores[:, 0]) > 4).sum() > 1
+        )
 
     def _culprit(self, suspect: Suspect) -> Culprit:
         panel = self.panels[suspect.dimension]

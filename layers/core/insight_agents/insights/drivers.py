@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from insight_agents.domain.plan import Period
 from insight_agents.executor.terms import Formula
-from insight_agents.insights.stats.decompose import lmdi
+from insight_agents.insights.stats.decompose import Bridge, lmdi, price_volume_mix
 from insight_agents.insights.story import Story, change_kind, name
 from insight_agents.insights.study import Study, Totals, parts_of
 
@@ -100,7 +100,18 @@ def measure_change(
     return change
 
 
-def tell_drivers(story: Story, change: Change) -> str | None:
+def measure_bridge(study: Study, change: Change, period: Period, baseline: Period) -> Bridge | None:
+    """A change in sales by price, volume, mix, new and lost products."""
+    if change.metric.ref != "sales" or not study.has(
+        "asp", study.product, within=[period, baseline]
+    ):
+        return None
+    rows = study.versus(study.product, ["sales", "units"], period, baseline)
+    columns = ["units_previous", "sales_previous", "units", "sales"]
+    return price_volume_mix(*rows[columns].fillna(0).to_numpy(float).T) if len(rows) > 1 else None
+
+
+def tell_drivers(story: Story, change: Change, bridge: Bridge | None) -> str | None:
     """The main driver, and the others that are large enough to matter."""
     main = change.main
     if main is None or not change.amount:
@@ -112,10 +123,15 @@ def tell_drivers(story: Story, change: Change) -> str | None:
         went = story.went(driver.metric, driver.now, driver.before)
         return f"{went}, {'adding' if driver.effect > 0 else 'taking off'} {effect}"
 
+    text = f"The main driver was {main.word}: {clause(main)}."
+    if main.word == name(main.metric):
+        text = f"The main driver was {clause(main).replace(main.word, f'{main.word}, which', 1)}."
+    elif main.metric.ref == "asp" and bridge and bridge.price / main.effect < 0.5:
+        dearer = "dearer" if main.effect > 0 else "cheaper"
+        text = f"The main driver was a shift to {dearer} products, more than any change in prices: {clause(main)}."
     others = [d for d in change.drivers if d is not main and abs(d.effect) > 0.2 * abs(main.effect)]
     others.sort(key=lambda driver: -abs(driver.effect))
-    text = f"The main driver was {main.word}: {clause(main)}."
-    return f"{text} Also, {'; '.join(map(clause, others[:2]))}." if others else text
+    return f"{text} Meanwhile {'; '.join(map(clause, others[:2]))}." if others else text
 
 
 def _addends(study: Study, metric: Formula, periods: list[Period]) -> dict[str, int]:

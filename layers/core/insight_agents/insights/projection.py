@@ -15,7 +15,14 @@ from insight_agents.executor.terms import Formula
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
 from insight_agents.insights.stats.arrays import divide
-from insight_agents.insights.stats.forecasting import COVERAGE, SHORTEST, YEAR, Forecast, forecast
+from insight_agents.insights.stats.forecasting import (
+    COVERAGE,
+    SHORTEST,
+    SHORTEST_YEAR,
+    YEAR,
+    Forecast,
+    forecast,
+)
 from insight_agents.insights.story import Story, heading, name, rough
 from insight_agents.insights.study import Study, adds_over_days, parts_of, too_thin
 
@@ -143,7 +150,7 @@ def against(
 def caveats(story: Story, projection: Projection) -> None:
     if (story.study.today - projection.last).days > 7:
         story.notes.append(f"The data ends on {fmt.day(projection.last)}, so it starts from there.")
-    if len(projection.history) < YEAR + 21:
+    if len(projection.history) < SHORTEST_YEAR:
         story.notes.append(
             "There is too little history to allow for the time of year, so a holiday or a change "
             "of season would put this out."

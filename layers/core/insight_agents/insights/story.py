@@ -159,8 +159,10 @@ class Story:
 
 def shown(value: float, kind: Kind, currency: str | None) -> str:
     """Prose drops the digits that nobody would say aloud; the tables keep them."""
-    if kind == "money" and abs(value) >= 1000:
-        return fmt.money(round(value), currency).removesuffix(".00")
+    if kind == "money":
+        return fmt.money(round(value) if abs(value) >= 1000 else value, currency).removesuffix(
+            ".00"
+        )
     if kind in ("count", "days") and abs(value) >= 20:
         return fmt.show(round(value), kind)
     if kind == "rate" and 0.01 <= abs(value) < 0.1:

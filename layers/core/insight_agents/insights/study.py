@@ -22,7 +22,6 @@ from insight_agents.executor.lines import Lines, lines
 from insight_agents.executor.probe import Warehouse
 from insight_agents.executor.terms import Formula, Recipe, Side
 from insight_agents.generator import format as fmt
-from insight_agents.generator.presenter import _CHARGE
 from insight_agents.ports.objects import Objects
 
 Totals = dict[str, float]
@@ -292,10 +291,6 @@ def parts_of(metric: Formula) -> list[str]:
 def adds_over_days(metric: Formula) -> bool:
     """Whether a period's figure comes from adding up days. An order falls on one day only."""
     return all(t.fn in ("sum", "lines") or t.column == "order" for t in metric.terms)
-
-
-def is_charge(name: str) -> bool:
-    return bool(_CHARGE.fullmatch(name.strip()))
 
 
 def too_thin(reason: str) -> Declined:

@@ -9,9 +9,10 @@ from insight_agents.domain.plan import Filter, MemberFilter, Period
 from insight_agents.executor.sql import quoted
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
+from insight_agents.generator.presenter import is_charge
 from insight_agents.insights.causes import PRODUCT_LEVELS
 from insight_agents.insights.story import Story
-from insight_agents.insights.study import Study, is_charge
+from insight_agents.insights.study import Study
 
 MOST_MEMBERS = 100
 FEWEST_ORDERS = 3

@@ -6,13 +6,14 @@ from insight_agents.executor.declined import Declined
 from insight_agents.executor.terms import Formula, missing_dimension
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
+from insight_agents.generator.presenter import is_charge
 from insight_agents.insights.story import Story, heading, name
-from insight_agents.insights.study import Study, is_charge, too_thin
+from insight_agents.insights.study import Study, too_thin
 
 MOST = 0.8
 RISKY = {"customer": 0.1, "product": 0.25}
 """The share above which losing one member would hurt. A home market or main channel gets more."""
-RISKY_ELSEWHERE = 0.7
+RISKY_ELSEWHERE = 0.5
 
 
 def analyse(study: Study) -> Story:
@@ -63,7 +64,7 @@ def _tell(story: Story, metric: Formula, dimension: str, total: float, *, is_ask
     share = story.share(f"Share of {name(metric)}", shares[0], top)
     when = "" if story.tables else f"{story.scope} {story.when}"
     story.paragraph(f"{opening}: the largest, {top}, had {share} of {name(metric)}{when}.")
-    if len(rows) > 12:
+    if len(rows) > 12 and shares[0] < RISKY_ELSEWHERE:
         needed = (
             int(
                 np.searchsorted(

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from insight_agents.augmenter.calendar import DAY
 from insight_agents.domain.plan import Period
 from insight_agents.executor.sql import literal, quoted
 from insight_agents.generator import charts
@@ -15,7 +14,8 @@ REGULAR = 3
 """Days with an order that make a habit."""
 GAPS = 3
 SHORTEST_SILENCE = 60
-LONGEST_SILENCE = 730
+GONE = 365
+"""After this long, and twice the silence that counts as quiet, a customer is past calling."""
 WON_BACK = 0.2
 TOLD = 3
 
@@ -76,7 +76,7 @@ def _quiet(study: Study, period: Period) -> pd.DataFrame:
             f"(SELECT any_value({quoted(study.customer)}) AS name, sum(sales)::DOUBLE AS spent, count(DISTINCT date) AS times, "
             f"min(date) AS first, max(date) AS last FROM lines WHERE {key} IS NOT NULL GROUP BY {key}) "
             f"WHERE times >= {REGULAR} AND silent >= greatest({GAPS} * gap, {SHORTEST_SILENCE}) "
-            f"AND last > {literal(period.end - LONGEST_SILENCE * DAY)} ORDER BY spent DESC, name"
+            f"AND silent <= greatest({GONE}, {2 * GAPS} * gap) ORDER BY spent DESC, name"
         )
         .df()
     )

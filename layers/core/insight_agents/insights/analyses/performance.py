@@ -8,9 +8,9 @@ from insight_agents.executor.terms import Formula
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
 from insight_agents.insights import evidence
-from insight_agents.insights.analyses.why import tell_culprit
+from insight_agents.insights.analyses.why import beyond, is_explained, tell_culprit
 from insight_agents.insights.causes import Inquiry
-from insight_agents.insights.drivers import Change, measure_change, tell_drivers
+from insight_agents.insights.drivers import Change, measure_bridge, measure_change, tell_drivers
 from insight_agents.insights.story import (
     Heading,
     Story,
@@ -151,20 +151,22 @@ def _highlights(story: Story, metric: Formula, now: Totals, baseline: Period, th
     study = story.study
     change = measure_change(study, metric, story.period, baseline)
     inquiry = Inquiry(study, metric, story.period, baseline)
-    said = []
-    if not is_level(change.new, change.old):
-        _, order = evidence.huge_order(story, change, baseline) or (None, None)
-        by_calendar, days = evidence.calendar_effect(story, change, inquiry)
-        if order or by_calendar:
-            said.append(order or days)
-        elif evidence.is_noise(inquiry) and not inquiry.culprits:
-            said.append(f"The change on {calendar.name(baseline)} is within normal variation.")
-        elif drivers := tell_drivers(story, change):
-            said.append(f"Compared with {calendar.name(baseline)}, t{drivers[1:]}")
-    for culprit in inquiry.culprits[:1]:
-        said += tell_culprit(story, change, culprit, inquiry)
+    is_flat, since = is_level(change.new, change.old), f"Compared with {calendar.name(baseline)}"
+    order, one_order = evidence.huge_order(story, change, baseline) or (None, None)
+    by_calendar, days = evidence.calendar_effect(story, change, inquiry)
+    story.say(None if is_flat else one_order or (days if by_calendar else None))
+    for culprit in beyond(inquiry, order)[:1]:
+        story.say(*tell_culprit(story, change, culprit, inquiry))
+    if not (is_flat or one_order or by_calendar or is_explained(story, change)):
+        if not story.causes and evidence.is_noise(inquiry):
+            story.say("The change is within normal day-to-day variation.")
+        else:
+            by_price = change.main and change.main.metric.ref == "asp"
+            bridge = measure_bridge(study, change, story.period, baseline) if by_price else None
+            story.say(tell_drivers(story, change, bridge))
+    for first in story.paragraphs[-1][:1]:
+        story.paragraphs[-1][0] = f"{since}, {first[0].lower()}{first[1:]}"
     story.causes = None
-    story.say(*said)
     if metric.ref == "sales":
         story.say(_worry(story, change, now, then))
 

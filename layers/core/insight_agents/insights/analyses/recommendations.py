@@ -9,12 +9,13 @@ from insight_agents.domain.plan import Period
 from insight_agents.executor.declined import Declined
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
+from insight_agents.generator.presenter import is_charge
 from insight_agents.insights import evidence
 from insight_agents.insights.actions import MONTH, Action
 from insight_agents.insights.analyses import ads, discounts, lapsed, profit, refunds, stock
 from insight_agents.insights.causes import Inquiry
 from insight_agents.insights.story import Story, during, name, rough
-from insight_agents.insights.study import Study, is_charge
+from insight_agents.insights.study import Study
 
 TOLD = 4
 WINDOW = 28
@@ -69,7 +70,7 @@ def _tell(story: Story, found: list[Action]) -> None:
         )
         each = "" if action.once else " a month"
         lines.append(
-            f"{action.what}. {fmt.upper(action.evidence)}. Worth about {stake.removesuffix('.00')}{each} "
+            f"{action.what}. {fmt.upper(action.evidence)}. Worth about {stake}{each} "
             f"in {action.of}, if {action.assumption}."
         )
     story.items(lines)

@@ -12,11 +12,12 @@ from insight_agents.executor.sql import quoted
 from insight_agents.executor.terms import Formula
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
+from insight_agents.generator.presenter import is_charge
 from insight_agents.insights import evidence
 from insight_agents.insights.actions import MONTH, Action
 from insight_agents.insights.analyses.performance import history
 from insight_agents.insights.story import Story, during, name, was
-from insight_agents.insights.study import Study, is_charge
+from insight_agents.insights.study import Study
 
 FALSE_ALARMS = 0.05
 WINDOW = 90
@@ -113,7 +114,7 @@ def _rates(study: Study, metric: Formula, dimension: str, period: Period) -> pd.
     rows = rows.assign(
         rate=rows["back"] / rows["sold"].where(rows["sold"] > 0), usual=usual("back", "sold")
     )
-    rows["high"] = (z > bar) & (rows["rate"] > 2 * rows["usual"]) & ~rows["charge"]
+    rows["high"] = (z > bar) & rows["rate"].between(2 * rows["usual"], 1) & ~rows["charge"]
     return rows[rows["amount"] > 0]
 
 

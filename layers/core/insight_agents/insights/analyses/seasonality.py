@@ -99,7 +99,7 @@ def _by_weekday(study: Study, metric: Formula, period: Period) -> Rhythm | None:
     known = ~np.isnan(values) & (level != 0)
     if known.sum() < 15:
         return None
-    weekdays = pd.DatetimeIndex(daily.index).dayofweek.to_numpy(np.int64)
+    weekdays = pd.DatetimeIndex(daily.index).day_of_week.to_numpy(np.int64)
     return _rhythm(WEEKDAYS, values[known], level[known], weekdays[known])
 
 

@@ -153,11 +153,15 @@ def _movers(story: Story, metric: Formula, recent: Period, earlier: Period) -> N
     if dimension is None or (metric.bottom and not study.split):
         return
     size = parts_of(metric)[-1]
+    counted = ref in ("sales", "units") and study.has("order_items", dimension)
+    size = "order_items" if counted else size
     rows = study.versus(dimension, list(dict.fromkeys([ref, size])), recent, earlier)
     old = f"{ref}_previous"
     if metric.bottom:  # the rate of a sliver of the business swings without meaning
         rows = rows[rows[size] >= 0.01 * rows[size].sum()]
     rows = rows.assign(move=rows[ref] - rows[old]).sort_values("move", ascending=False)
+    if counted and len(rows) > 30:  # in a long list, the extremes are otherwise single bulk orders
+        rows = rows[rows["move"] * (rows[size] - rows[f"{size}_previous"]) > 0]
     rising, fading = rows[rows["move"] > 0].head(5), rows[rows["move"] < 0].tail(5)
     story.table(
         f"Rising and fading {fmt.plural(study.noun(dimension))}",

@@ -1,42 +1,27 @@
 """Why a metric changed between two periods."""
 
-import numpy as np
-import pandas as pd
-
 from insight_agents.augmenter import calendar
 from insight_agents.domain.answer import Cause
 from insight_agents.domain.plan import MemberFilter, Period
 from insight_agents.executor.fields import CURRENCY
 from insight_agents.executor.terms import Formula
-from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
 from insight_agents.insights import evidence
 from insight_agents.insights.causes import Culprit, Inquiry
-from insight_agents.insights.drivers import Change, measure_change, tell_drivers
+from insight_agents.insights.contributions import GROUPINGS, tabulate
+from insight_agents.insights.drivers import Change, measure_bridge, measure_change, tell_drivers
 from insight_agents.insights.stats.arrays import divide
-from insight_agents.insights.stats.decompose import price_volume_mix
+from insight_agents.insights.stats.decompose import Bridge
 from insight_agents.insights.story import (
-    Heading,
     Story,
     change_kind,
     during,
-    heading,
     is_level,
     name,
     verb,
     was,
 )
 from insight_agents.insights.study import Study, too_thin
-
-LISTED = 8
-_GROUPINGS = ("category", "channel", "country", "region")
-_BRIDGE = {
-    "price": "Prices",
-    "volume": "Volume",
-    "mix": "Mix of products",
-    "new": "Products not sold before",
-    "lost": "Products no longer sold",
-}
 
 
 def analyse(study: Study) -> Story:
@@ -50,8 +35,9 @@ def analyse(study: Study) -> Story:
         raise too_thin(f"There is no {name(metric)} figure{story.scope} to compare for {both}.")
     inquiry = Inquiry(study, metric, period, baseline)
     _open(story, change, baseline)
-    culprits = _explain(story, change, inquiry)
-    _tabulate(story, change, inquiry, culprits)
+    bridge = measure_bridge(study, change, period, baseline)
+    culprits = _explain(story, change, inquiry, bridge)
+    tabulate(story, change, inquiry, culprits, bridge)
     story.ask(
         *(f"Show {name(metric)} by week for {culprit.member}" for culprit in culprits[:1]),
         f"What is the trend in {name(metric)}{story.scope}?",
@@ -96,35 +82,47 @@ def _open(story: Story, change: Change, baseline: Period) -> None:
         story.say(f"{subject} {moved} {figures}.")
 
 
-def _explain(story: Story, change: Change, inquiry: Inquiry) -> list[Culprit]:
+def _explain(
+    story: Story, change: Change, inquiry: Inquiry, bridge: Bridge | None
+) -> list[Culprit]:
     """Gives the explanations, the most complete first, and returns the members that it names."""
     baseline = inquiry.baseline
     order, one_order = evidence.huge_order(story, change, baseline) or (None, None)
     by_calendar, days = evidence.calendar_effect(story, change, inquiry)
-    culprits = [
-        culprit
-        for culprit in inquiry.culprits
-        if order is None or abs(abs(culprit.amount) - order.amount) > 0.3 * order.amount
-    ]
+    culprits = beyond(inquiry, order)
     noise = not culprits and evidence.is_noise(inquiry)
     story.causes = []
-    story.say(one_order, days if by_calendar and not culprits else None)
+    story.say(one_order, days if by_calendar else None)
     for culprit in culprits:
         story.say(*tell_culprit(story, change, culprit, inquiry))
     if not culprits and not one_order and not by_calendar:
         story.say(_no_culprit(inquiry, noise=noise))
     story.paragraph()
-    if culprits or not (noise or by_calendar or one_order):
-        story.say(tell_drivers(story, change), days if culprits or not by_calendar else None)
+    if not (noise or by_calendar or one_order or is_explained(story, change)):
+        story.say(tell_drivers(story, change, bridge), days)
         story.say(None if culprits else evidence.onset(inquiry, change))
     story.say(_alongside(story, change, story.study, None) if not culprits else None)
     story.say(_rest_of_shop(story, change, baseline), evidence.season(story, change, baseline))
     return culprits
 
 
+def beyond(inquiry: Inquiry, order: evidence.Order | None) -> list[Culprit]:
+    """The culprits, but for those that only happen to hold one huge order."""
+    return [
+        culprit
+        for culprit in inquiry.culprits
+        if order is None or abs(abs(culprit.amount) - order.amount) > 0.3 * order.amount
+    ]
+
+
+def is_explained(story: Story, change: Change) -> bool:
+    """Whether the causes named are most of the change, so that shop-wide drivers would mislead."""
+    return float(divide(sum(cause.amount for cause in story.causes or []), change.amount)) >= 0.7
+
+
 def _no_culprit(inquiry: Inquiry, *, noise: bool) -> str:
     nouns = [inquiry.study.noun(dimension) for dimension in inquiry.panels]
-    nouns = sorted(nouns, key=lambda noun: noun not in ("product", *_GROUPINGS))[:3]
+    nouns = sorted(nouns, key=lambda noun: noun not in ("product", *GROUPINGS))[:3]
     if noise:
         none = f", and no {fmt.join(nouns, 'or')} stands out" if nouns else ""
         return f"That is within normal day-to-day variation, so it may be only noise{none}."
@@ -204,144 +202,3 @@ def _rest_of_shop(story: Story, change: Change, baseline: Period) -> str | None:
         return None
     moved = story.moved(metric, now, before, "the whole shop")
     return f"Across the whole shop, {name(metric)} {was(metric)} {moved}."
-
-
-def _tabulate(story: Story, change: Change, inquiry: Inquiry, culprits: list[Culprit]) -> None:
-    study, metric, baseline = story.study, change.metric, inquiry.baseline
-    effect: Heading = ("effect", f"Effect on {name(metric)}", change_kind(metric))
-    sides: list[Heading] = [
-        (f"{metric.ref}_previous", calendar.name(baseline), metric.kind),
-        (metric.ref, calendar.name(story.period), metric.kind),
-    ]
-    story.table(
-        f"{metric.label}{story.scope}",
-        [*sides, (f"{metric.ref}_change", "Change", change_kind(metric))],
-        [(change.old, change.new, change.amount)],
-    )
-    drivers = story.table(
-        "The change, by driver",
-        [("driver", "Driver", "label"), effect],
-        [(driver.metric.label, driver.effect) for driver in change.drivers],
-    )
-    usable = [d for d in (study.split, *_GROUPINGS, study.product) if d in inquiry.panels]
-    varied = [d for d in (*usable, *inquiry.panels) if len(inquiry.panels[d].members) > 1]
-    dimension = culprits[0].dimension if culprits else next(iter(varied), None)
-    if dimension:
-        rows = (
-            _rate_parts(inquiry, dimension) if metric.bottom else _parts(story, inquiry, dimension)
-        )
-        named = [culprit.member for culprit in culprits if culprit.dimension == dimension]
-        extra: list[Heading] = [
-            ("mix", "Through its weight", change_kind(metric)),
-            ("rate", "Through its own rate", change_kind(metric)),
-        ]
-        table = story.table(
-            f"The change, by {study.noun(dimension)}",
-            [story.members(dimension), *sides, effect, *(extra if metric.bottom else [])],
-            _largest(rows, named, change).itertuples(index=False),
-        )
-        story.charts.append(charts.waterfall(table, dimension, "effect", total="Change"))
-        if metric.bottom:
-            _tell_mix(story, change, rows, dimension)
-        elif not culprits:
-            _tell_movers(story, change, rows, inquiry)
-    elif drivers.rows:
-        story.charts.append(charts.waterfall(drivers, "driver", "effect", total="Change"))
-    if metric.ref == "sales" and study.product in varied and study.has("units", study.product):
-        _bridge(story, change, baseline, effect)
-    _chart_days(story, inquiry)
-
-
-def _parts(story: Story, inquiry: Inquiry, dimension: str) -> pd.DataFrame:
-    ref = inquiry.metric.ref
-    rows = story.study.versus(dimension, [ref], story.period, inquiry.baseline)
-    before, now = rows[f"{ref}_previous"].fillna(0), rows[ref].fillna(0)
-    return pd.DataFrame({"name": rows["name"], "old": before, "new": now, "effect": now - before})
-
-
-def _rate_parts(inquiry: Inquiry, dimension: str) -> pd.DataFrame:
-    panel = inquiry.panels[dimension]
-    mix, rate = inquiry.mix_and_rate(panel)
-    old, new = divide(inquiry.sums(panel, "top"), inquiry.sums(panel, "bottom"), np.nan)
-    columns = {"old": old, "new": new, "effect": mix + rate, "mix": mix, "rate": rate}
-    return pd.DataFrame({"name": [*panel.members, None], **columns})
-
-
-def _largest(rows: pd.DataFrame, named: list[str], change: Change) -> pd.DataFrame:
-    """The causes, the largest other movers, and a last row that makes the effects add up."""
-    members = rows[rows["name"].notna() & (rows["effect"] != 0)]
-    rank = members["effect"].abs() + np.where(members["name"].isin(named), np.inf, 0)
-    kept = members.iloc[np.argsort(-rank.to_numpy(), kind="stable")[:LISTED]]
-    left = change.amount - kept["effect"].sum()
-    if abs(left) <= 1e-9 * max(abs(change.old), abs(change.new)):
-        return kept
-    rest = {"name": "Everything else", "effect": left}
-    if change.metric.bottom:
-        rest["mix"] = rows["mix"].sum() - kept["mix"].sum()
-        rest["rate"] = left - rest["mix"]
-    elif change.metric.adds_up:
-        rest |= {"old": change.old - kept["old"].sum(), "new": change.new - kept["new"].sum()}
-    else:
-        return kept
-    return pd.concat([kept, pd.DataFrame([rest])])
-
-
-def _tell_mix(story: Story, change: Change, rows: pd.DataFrame, dimension: str) -> None:
-    metric, mix = change.metric, float(rows["mix"].sum())
-    if is_level(change.new, change.old) or mix / change.amount < 0.3:
-        return
-    size = story.figure(f"Effect of mix on {name(metric)}", mix, change_kind(metric), change=True)
-    members = fmt.plural(story.study.noun(dimension))
-    story.say(
-        f"Mix {'added' if mix > 0 else 'took off'} {size}: more of the business went to {members} "
-        f"with a {'higher' if mix > 0 else 'lower'} {name(metric)}."
-    )
-
-
-def _tell_movers(story: Story, change: Change, rows: pd.DataFrame, inquiry: Inquiry) -> None:
-    """With no cause to name, a question about certain members still gets the largest ones."""
-    if not story.study.split or not change.amount:
-        return
-    movers = rows[rows["effect"] * change.amount > 0]
-    movers = movers.loc[movers["effect"].abs().nlargest(3).index]
-    label, kind = f"Change in {name(change.metric)}", change_kind(change.metric)
-    listed = [
-        f"{member} ({story.figure(label, amount, kind, member, change=True)})"
-        for member, amount in zip(movers["name"], movers["effect"], strict=True)
-    ]
-    if listed:
-        story.say(f"The largest {'rises' if change.amount > 0 else 'falls'}: {fmt.join(listed)}.")
-
-
-def _bridge(story: Story, change: Change, baseline: Period, effect: Heading) -> None:
-    study = story.study
-    rows = study.versus(study.product, ["sales", "units"], story.period, baseline)
-    columns = ["units_previous", "sales_previous", "units", "sales"]
-    bridge = vars(price_volume_mix(*rows[columns].fillna(0).to_numpy(float).T))
-    parts = [(label, bridge[key]) for key, label in _BRIDGE.items()]
-    left = change.amount - sum(bridge.values())
-    parts += [("Sales with no product", left)] if abs(left) >= 0.005 else []
-    story.table("The change, by price, volume and mix", [("part", "Part", "label"), effect], parts)
-    main = change.main
-    if main and main.metric.ref == "asp" and not story.causes and any(story.paragraphs[-1]):
-        price = story.figure("Effect of prices on sales", bridge["price"], "money", change=True)
-        if abs(bridge["price"]) < 0.5 * abs(main.effect):
-            story.say(
-                "The average price moved mostly with what was bought: like-for-like prices "
-                f"{'added' if bridge['price'] > 0 else 'took off'} {price}."
-            )
-
-
-def _chart_days(story: Story, inquiry: Inquiry) -> None:
-    found = evidence.daily_values(inquiry)
-    if found is None or (inquiry.period.start - inquiry.baseline.end).days != 1:
-        return
-    top, weight, days = found
-    metric = inquiry.metric
-    values = divide(top, weight, np.nan) if metric.bottom else top
-    table = story.plotted(
-        f"{metric.label}{story.scope} by day",
-        [("period", "Day", "time"), heading(metric)],
-        zip((day.start for day in days), values, strict=True),
-    )
-    story.charts.append(charts.line(table, "period", [metric.ref]))

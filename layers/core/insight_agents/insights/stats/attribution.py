@@ -7,7 +7,7 @@ stand out without its lines.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,7 +17,9 @@ from insight_agents.insights.stats.shifts import Shifts, Timeline, rate_shifts, 
 FALSE_ALARMS = 0.04
 """The chance of naming any cause when there is none. Tests overlap, so the true rate is lower."""
 SMALLEST_SHARE = 0.004
-SMALLEST_RATE_MOVE = 0.03
+SMALLEST_MOVE = 0.12
+SMALLEST_PRICE_MOVE = 0.03
+"""Demand wanders by a few percent for no reason, however sure the figures are. A price does not."""
 MOST_SUSPECTS = 10
 MOST_CAUSES = 3
 LINES = "lines"
@@ -29,6 +31,7 @@ class Probe:
 
     top: str
     bottom: str | None = None
+    least: float = SMALLEST_MOVE
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Suspect:
     probe: Probe
     contrast: int
     z: float
-    margin: float
+    margin: float = field(compare=False)
     """Evidence beyond what the budget for false alarms asks: it stands out if this is positive."""
     share: float
     growth: float
@@ -116,7 +119,7 @@ def _suspects(
         shifts = measure(panel.values, probe, timeline)
         # Half of the risk is shared equally and half by size: big members are likelier causes.
         risk = FALSE_ALARMS / dimensions / len(usable) * (1 / tested.sum() + share) / 2
-        enough = np.abs(shifts.size) >= SMALLEST_RATE_MOVE
+        enough = np.abs(shifts.size) >= probe.least
         kept = tested & (enough & (np.abs(shifts.z) > 2.5) & matters(panel, probe, shifts))[:-1]
         top = panel.values[probe.top]
         own = divide(top @ timeline.now, top @ timeline.before, 100.0)
@@ -204,7 +207,7 @@ class _Jury:
             if self._inside(inner, suspect) and not self._moved(suspect, inner, evidence, left):
                 suspect = inner
         twins = (s for s in self.suspects if (self.lines[s] == self.lines[suspect]).all())
-        return next(twins)
+        return replace(next(twins), margin=evidence.margin)
 
     def _left(self, found: list[Suspect]) -> Mask:
         left = np.ones(len(self.weight), bool)

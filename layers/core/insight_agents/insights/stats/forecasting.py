@@ -11,6 +11,8 @@ HALF_LIVES = (7, 21, 63)
 """Days after which a day counts half as much towards the level."""
 YEAR = 364
 SHORTEST = 14
+SHORTEST_YEAR = YEAR + 7
+"""A year, and enough more to compare today's level with last year's."""
 COVERAGE = 0.8
 ORIGINS = 52
 
@@ -102,8 +104,7 @@ def _tamed(values: Floats) -> Floats:
 
 
 def _has_year(history: Floats) -> bool:
-    """A year, and enough more to compare today's level with last year's."""
-    return len(history) >= YEAR + 21
+    return len(history) >= SHORTEST_YEAR
 
 
 def _time_of_year(history: Floats, horizon: int) -> Floats:

@@ -99,7 +99,7 @@ def share_shifts(values: Floats, total: Floats, timeline: Timeline, lump: Floats
     values = np.maximum(values, 0)
     total = np.maximum(total, values.max(axis=0, initial=0))
     stretches = timeline.stretches
-    share = divide(values @ stretches.T, stretches @ total) @ stretches
+    share = _levels(values, np.broadcast_to(total, values.shape), timeline)
     noise, freedom = _noise(values - share * total, share * (1 - share) * total, total, timeline)
     if np.count_nonzero(total) - len(stretches) < FEW_DATES:
         noise, freedom = np.maximum(noise, 2 * lump), np.full(len(values), 30.0)
@@ -125,7 +125,7 @@ def rate_shifts(top: Floats, bottom: Floats, timeline: Timeline) -> Shifts:
     broad = divide(off.sum(axis=0) - off, weight.sum(axis=0) - weight)
     own = top - weight * broad
     stretches = timeline.stretches
-    level = divide(own @ stretches.T, bottom @ stretches.T) @ stretches
+    level = _levels(own, bottom, timeline)
     noise, freedom = _noise(own - level * bottom, bottom, bottom, timeline)
     if len(timeline.now) - len(stretches) < FEW_DATES:
         noise, freedom = np.maximum(noise, usual[:, 0] ** 2 + np.abs(usual[:, 0])), freedom + 30
@@ -144,6 +144,35 @@ def rate_shifts(top: Floats, bottom: Floats, timeline: Timeline) -> Shifts:
         return divide(moved, np.sqrt(np.abs(variance))), size
 
     return _strongest(test, freedom, timeline)
+
+
+def _levels(top: Floats, bottom: Floats, timeline: Timeline) -> Floats:
+    """Each member's ratio within each stretch.
+
+    A clean step inside a stretch is followed, or the very shift that is being looked for would
+    be counted as noise.
+    """
+    stretches = timeline.stretches
+    levels = divide(top @ stretches.T, bottom @ stretches.T) @ stretches
+    for days in map(np.flatnonzero, stretches * timeline.now):
+        if len(days) < 5:
+            continue
+        a, b = top[:, days], bottom[:, days]
+        early = np.arange(len(days)) < np.arange(1, len(days))[:, None]
+        before, after = (divide(a @ side.T, b @ side.T) for side in (early * 1.0, ~early * 1.0))
+        fits = np.where(early, before[:, :, None], after[:, :, None])
+        errors = ((a[:, None] - fits * b[:, None]) ** 2).sum(axis=2)
+        rows, cut = np.arange(len(a)), errors.argmin(axis=1)
+        # A lone day at the edge is a step only if the day beyond it, outside the stretch, agrees.
+        edge = np.where(cut == 0, days[0] - 1, np.minimum(days[-1] + 1, top.shape[1] - 1))
+        lone = np.where(cut == 0, before[rows, cut], after[rows, cut])
+        usual = np.where(cut == 0, after[rows, cut], before[rows, cut])
+        beyond = divide(top[rows, edge], bottom[rows, edge])
+        agrees = (np.abs(beyond - lone) < 0.3 * np.abs(usual - lone)) & (edge != days[-1])
+        is_step = errors[rows, cut] < 0.1 * ((a - levels[:, days] * b) ** 2).sum(axis=1)
+        is_step &= agrees | ((cut > 0) & (cut < len(days) - 2))
+        levels[:, days] = np.where(is_step[:, None], fits[rows, cut], levels[:, days])
+    return np.asarray(levels)
 
 
 def _divergence(part: Floats, whole: Floats, share: Floats) -> Floats:
@@ -186,8 +215,9 @@ def _drift(rehearsed: Floats, present: Floats) -> Floats:
     """How many times more each member varies between periods than daily noise accounts for."""
     if not rehearsed.size:
         # With no history, the ordinary member of a long list shows what ordinary drift is.
-        moving = present[present != 0] ** 2
-        typical = np.median(moving) / 0.455 if len(moving) >= 8 else 1.0
+        # One large mover pushes all the others the opposite way, so the calmer side counts.
+        sides = (present[present > 0], present[present < 0])
+        typical = min(np.median(side**2) / 0.455 if len(side) >= 4 else 1.0 for side in sides)
         return np.full(len(present), max(typical, 1.0))
     periods = rehearsed.shape[1] / 2
     squares = rehearsed**2
