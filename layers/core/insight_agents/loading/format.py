@@ -54,21 +54,21 @@ class Format:
     naming: Literal["platform", "plain", "sheet"] = "platform"
     date_order: DateOrder | None = None
     """How it writes dates, for a file whose own dates leave that open."""
-    locate: Callable[[list[str], list[str]], dict[str, int]] | None = None
-    """Finds the roles from the header and the next row, where the names alone do not."""
+    locate: Callable[[list[list[str]]], dict[str, int]] | None = None
+    """Finds the roles from a header and the rows under it, where the names alone do not."""
 
     @cached_property
     def _names(self) -> dict[str, list[str]]:
         return {role: [plain(h) for h in names.split("|")] for role, names in self.headers.items()}
 
-    def roles(self, row: list[str], following: list[str]) -> dict[str, int] | None:
-        """Where each role is, if this row is the format's header."""
-        places = {plain(header[:200]): at for at, header in reversed(list(enumerate(row)))}
+    def roles(self, rows: list[list[str]]) -> dict[str, int] | None:
+        """Where each role is, if the first of these rows is the format's header."""
+        places = {plain(header[:200]): at for at, header in reversed(list(enumerate(rows[0])))}
         found = {
             role: at
             for role, names in self._names.items()
             if (at := next((places[name] for name in names if name in places), None)) is not None
         }
         if self.locate:
-            found = self.locate(row, following) | found
+            found = self.locate(rows) | found
         return found if found.keys() >= set(self.needs.split()) else None

@@ -32,10 +32,9 @@ class Match:
 
 def recognise(table: Table, context: Context) -> list[Match]:
     top = table.start[:_HEADER_WITHIN]
-    for number, row in enumerate(top):
-        following = next(iter(table.start[number + 1 : number + 2]), [])
+    for number in range(len(top)):
         for format in (*FORMATS, benchmarks.FORMAT):
-            if at := format.roles(row, following):
+            if at := format.roles(table.start[number : number + 10]):
                 table.header_at = number
                 return [Match(table, format, at, *_reading(table, context, {}), roles=[])]
     corrected = {plain(header) for header in context.options.columns}

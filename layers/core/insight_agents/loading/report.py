@@ -35,9 +35,13 @@ class FileReport(Model):
     """Rows, by the reason."""
     notes: list[str] = []
 
-    def describe(self) -> str:
+    @property
+    def headline(self) -> str:
         dates = f", {fmt.span(self.first, self.last)}" if self.first and self.last else ""
-        lines = [f"{self.name}: {self.format}, {fmt.counted(self.rows, 'row')}{dates}"]
+        return f"{self.name}: {self.format}, {fmt.counted(self.rows, 'row')}{dates}"
+
+    def describe(self) -> str:
+        lines = [self.headline]
         others = {"dimension": "Also to group by", "number": "Other numbers"}
         others |= {"other_date": "Other dates", "ignore": "Not loaded"}
         if known := [f"{h} → {role}" for h, role in self.columns.items() if role not in others]:

@@ -37,6 +37,7 @@ def place(
     if piece.grain == "range":
         series.append(str(_layer(piece, others, "|".join(series))))
         piece.rank += sum(spans.count(tuple(piece.covered)) < days for days in (300, 80, 27, 7))
+    piece.rank += {"week": 1, "month": 2}.get(piece.grain, 0)
     piece.series = "|".join(series)
     same = [other for other in others if other.series == piece.series]
     if piece.format == COSTS:

@@ -9,6 +9,7 @@ from insight_agents.shops.sql import text
 ADVERTISING = "advertis|sponsored|werbekosten|広告|publicit|publicidad|pubblicit"
 FEE = (
     "fee|commission|subscription|storage|coupon|deal|removal|disposal|inbound|transportation|"
+    "warehouseprep|shippinghb|shippingchargeback|"
     "gebühr|lager|手数料|料金|登録料|frais|tarifa|commissione|costo"
 )
 NOT_A_FEE = (

@@ -22,9 +22,9 @@ def _period(name: str) -> Span | None:
 
 
 def _shape(c: Cells) -> Shape:
-    currency = currencies.named_in(c.table.preamble, c.context.currency)
-    market = amazon.marketplace(c, currency)
-    currency = currency or (market.currency if market else c.context.options.currency)
+    stated = currencies.named_in(c.table.preamble, c.context.currency)
+    market = amazon.marketplace(c, stated)
+    currency = stated or (market.currency if market else c.context.options.currency)
     c.usual_order = lambda days: None if not currency else "mdy" if currency == "USD" else "dmy"
     kind, sku = c.word("type"), c.identifier("sku")
     is_sale, is_refund = matches(kind, _ORDER), matches(kind, _REFUND)
@@ -44,7 +44,8 @@ def _shape(c: Cells) -> Shape:
         "sku": sku,
         "channel": amazon.by_marketplace(c, "name", market.name if market else "Amazon"),
         **{name: c.text(name) for name in ("fulfillment", "state", "city")},
-        "currency": text(currency),
+        # A unified account's report has each marketplace in its own currency.
+        "currency": text(stated) if stated else amazon.by_marketplace(c, "currency", currency),
         "sales": only(is_sale, sales),
         "units": only(is_sale, units),
         "order_items": only(is_sale, "1::BIGINT"),
@@ -77,7 +78,7 @@ FORMAT = Format(
     replacing="keys",
     headers={
         "date": "date/time|Datum/Uhrzeit|日付/時間|date/heure|fecha y hora|fecha/hora|Data/Ora",
-        "type": "type|Typ|トランザクションの種類|tipo",
+        "type": "type|Typ|トランザクションの種類|トランザクション種類|tipo",
         "order": "order id|Bestellnummer|注文番号|numéro de la commande|número de pedido|"
         "Id. del pedido|Numero ordine",
         "sku": "sku",

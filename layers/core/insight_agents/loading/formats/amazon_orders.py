@@ -26,8 +26,8 @@ def _shape(c: Cells) -> Shape:
     }
     statuses = f"{c.word('status')} || ' ' || {c.word('item_status')}"
     left_out = {
-        "cancelled": f"{matches(statuses, 'cancel')} OR {columns['units']} = 0",
-        "not sold on Amazon": matches(c.word("marketplace"), "^non-amazon"),
+        "cancelled": f"{matches(statuses, 'cancel')} OR {columns['units']} = 0 AND {columns['sales']} = 0",
+        "not sold on Amazon": matches(c.word("marketplace"), "^non-amazon|^si .*marketplace"),
     }
     if updated:
         latest = f"max({updated}) OVER (PARTITION BY {order}, {columns['sku'] or 'NULL'})"

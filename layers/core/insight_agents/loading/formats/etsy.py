@@ -42,9 +42,7 @@ def _items(c: Cells) -> Shape:
         "product": title,
         "product_key": first(c.identifier("listing"), title),
         "sku": c.identifier("sku"),
-        "sales": first(
-            c.number("sales"), "price" in c and product(c.number("price"), units) or None
-        ),
+        "sales": first(c.number("sales"), product(c.number("price"), units)),
         "units": units,
         "order_items": "1::BIGINT",
     }

@@ -7,18 +7,21 @@ from insight_agents.loading.cells import Cells, matches, sale_or_refund
 from insight_agents.loading.format import Format, Shape
 from insight_agents.loading.plain.vocabulary import CANCELLED
 
-_IN_ORDER = "date order shown status customer customer_type products units coupons sales".split()
+_PACKED = re.compile(r"'?-?\d+ ?×")
 
 
-def _translated(header: list[str], row: list[str]) -> dict[str, int]:
+def _translated(rows: list[list[str]]) -> dict[str, int]:
     """In any language the columns come in one order, and products read `2× Soap`."""
-    if len(header) < 9 or len(row) < 9 or not dates.is_date(row[0]) or dates.is_date(header[0]):
-        return {}
-    for roles in (_IN_ORDER, [role for role in _IN_ORDER if role != "shown"]):
-        cells = dict(zip(roles, row, strict=False))
-        is_packed = re.match(r"'?-?\d+ ?×", cells["products"]) and numbers.marks(cells["units"])
-        if is_packed and numbers.marks(cells.get("sales", "")):
-            return {role: at for at, role in enumerate(roles)}
+    for row in rows[1:]:
+        at = next((at for at, cell in enumerate(row[:7]) if _PACKED.match(cell)), 0)
+        if at < 4 or len(row) < at + 4 or len(rows[0]) != len(row) or dates.is_date(rows[0][0]):
+            continue
+        before = ["date", "order", "shown", "status", "customer", "customer_type"]
+        if not re.search(r"\d", row[2]):
+            before.remove("shown")
+        if dates.is_date(row[0]) and numbers.marks(row[at + 1]) and numbers.marks(row[at + 3]):
+            roles = dict(zip(before, range(at), strict=False))
+            return roles | {"products": at, "units": at + 1, "coupons": at + 2, "sales": at + 3}
     return {}
 
 

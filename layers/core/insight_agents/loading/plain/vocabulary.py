@@ -113,6 +113,7 @@ AVERAGED = (
 )
 RATE = "percent|pct$|rate$|ratio$|margin$|share$"
 CANCELLED = (
-    "^(?:order |wc-)?(?:cancel|void|fail|declin|abandon|draft|trash|storn|annul|anul|fehlgeschlagen|"
-    "キャンセル|checkout-draft)"
+    "^(?:order |wc-|auto-|checkout-)?(?:cancel|void|fail|declin|abandon|draft|trash|storn|annul|"
+    "anul|fehlgeschlagen|abgebrochen|échou|fallid|fallit|falh|malsucedido|geannuleerd|mislukt|"
+    "zrušen|selhal|nieudan|avbruten|misslyck|отмен|iptal|đã hủy|キャンセル|失敗|已取消)"
 )
