@@ -87,7 +87,7 @@ def test_a_seller_uploads_asks_follows_up_downloads_and_finds_it_all_again(page,
     page.goto(fresh_url)
     expect(page.get_by_role("button", name="Try the demo shop")).to_be_visible()
     choose_file(page, "orders.csv", TEAS)
-    expect(page.locator(".upload")).to_contain_text("6 rows")
+    expect(page.locator("section.upload")).to_contain_text("6 rows")
     press(page, "See your shop")
     expect(page.locator(".tile").first).to_contain_text("76.50")
 
