@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from insight_agents.loading.load import load_files
-
 from insight_agents.loading.options import LoadOptions
 from insight_agents.manager import router
 from insight_agents.workflow import screen

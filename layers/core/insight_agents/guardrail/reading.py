@@ -159,8 +159,9 @@ def _is_baseline(clause: list[Token], index: int) -> bool:
     if clause[index].kind != "date":
         return True
     keys = [t.key for t in clause[:index] if t.key not in _FILLERS | {"in", "with", "to"}]
+    verbs = [t.key for t in clause[:index] if t.kind == "word" and t.key in keys]
     is_range = " to " in clause[index].text
-    moved = any(key in words.UP | words.DOWN for key in keys[-3:])
+    moved = any(key in words.UP | words.DOWN for key in verbs[-2:])
     lead = keys[-1] if keys else ""
     if _lead(clause, index) == "on" and moved:
         return not re.search(r"\b\d\d?(?!\d)", clause[index].text)  # a single day says when
