@@ -18,6 +18,7 @@ from insight_agents.reports.page import render_page
 from insight_agents.reports.review import plan_review
 from insight_agents.reports.saved import MAX_SAVED, SavedQuestions
 from insight_agents.reports.store import Contents, Report, Section
+from insight_agents.reports.tiles import tiles_of
 from insight_local.cli.main import main
 from tests.cloud.sellers import orders
 
@@ -94,6 +95,18 @@ def test_sellers_text_stays_text_and_nothing_is_fetched_or_run():
         assert "&lt;img" in html and "$5.00" in html
         assert not re.search(r"<(img|script|link|iframe)|url\(|https?:", html)
     assert next(mail.iter_attachments()).get_content().splitlines() == page.splitlines()
+
+
+def test_the_tiles_show_growth_for_amounts_and_points_for_rates():
+    kinds = {"sales": "money", "sales_growth": "rate", "orders": "count", "orders_growth": "rate"}
+    kinds |= {"conversion": "rate", "conversion_change": "points"}
+    columns = [TableColumn(name=name, label=name, kind=kind) for name, kind in kinds.items()]
+    tiles = tiles_of(Table(title="", columns=columns, rows=[[50, 0.25, 3, None, 0.04, -0.02]]))
+    assert [(tile.value, tile.change, tile.is_up) for tile in tiles] == [
+        ("50.00", "+25%", True),
+        ("3", "", None),
+        ("4%", "-2 points", False),
+    ]
 
 
 def test_a_question_is_saved_once_and_only_so_many_are(deps):

@@ -21,6 +21,7 @@ COLOURS = (
 )
 _UP, _DOWN = "#1f9d78", "#d1495b"
 _MOST_LABELS = 5
+_MOST_BARS = 12
 
 Trace = dict[str, Any]
 Axis = dict[str, Any]
@@ -79,6 +80,9 @@ def drawings(figure: Figure) -> list[Drawing]:
             stacked = layout.get("barmode") in ("relative", "stack")
             drawing = _plot(title, traces, axis, timed=timed, stacked=stacked)
         else:
+            if len(traces) == 1 and len(traces[0]["x"]) > _MOST_BARS and "measure" not in traces[0]:
+                title += f" (first {_MOST_BARS})"
+                traces = [traces[0] | {side: traces[0][side][:_MOST_BARS] for side in "xy"}]
             drawing = Drawing(title, bars=_bars(traces, axis))
         if len(figure["data"]) > 1:
             drawing.legend = [
@@ -104,7 +108,7 @@ def _bars(traces: list[Trace], axis: Axis) -> list[Bar]:
             level = span[1]
             rows.setdefault(html.unescape(str(label)), []).append(span)
     ends = [end for spans in rows.values() for span in spans for end in span[:2]]
-    at = _scale(min(ends), max(ends))
+    at = _scale(min(ends, default=0), max(ends, default=0))
     return [
         Bar("" if n else label, _show(b - a, axis), at(min(a, b)), abs(at(b) - at(a)), colour)
         for label, spans in rows.items()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 PAGE_ROWS = 15
 EMAIL_ROWS = 8
+_TONES = {True: "#157a5b", False: "#b8324a", None: "#5b6673"}
 
 
 def heading(contents: Contents) -> str:
@@ -54,5 +55,5 @@ def _templates() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(fmt=fmt, cell=_cell, drawings=drawings)
+    templates.globals.update(fmt=fmt, cell=_cell, drawings=drawings, tones=_TONES)
     return templates

@@ -5,13 +5,13 @@ from datetime import date, timedelta
 
 from insight_agents.augmenter import calendar
 from insight_agents.domain.catalogue import Catalogue
+from insight_agents.domain.metrics import is_offered
 from insight_agents.domain.plan import Grain, Period, Plan
 from insight_agents.errors import InvalidInput
 from insight_agents.generator import format as fmt
+from insight_agents.reports.tiles import WANTED
 
 _DAY = timedelta(days=1)
-_HISTORY = 13
-"""Buckets in the chart of sales: a quarter of weeks, or a year of months and the one before."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Review:
     title: str
     period: Period
     notices: list[str]
+    totals: Plan
     topics: list[Topic]
 
 
@@ -52,21 +53,27 @@ def plan_review(catalogue: Catalogue, today: date) -> Review:
         notices.append(
             f"The loaded sales end on {fmt.day(last)}. Load newer files for a newer review."
         )
-    return Review(title, period, notices, _topics(catalogue, period, first, behind=behind))
+    if catalogue.demo:
+        notices.append("These are the demo shop's made-up figures.")
+    metrics = [name for name in WANTED if is_offered(name, catalogue)][:4]
+    totals = Plan(metrics=metrics, period=period)
+    if period.unit and calendar.previous(period).start >= first:
+        totals.compare = calendar.previous(period)
+    topics = _topics(catalogue, period, compared=bool(totals.compare), behind=behind)
+    return Review(title, period, notices, totals, topics)
 
 
-def _topics(catalogue: Catalogue, period: Period, first: date, *, behind: bool) -> list[Topic]:
+def _topics(catalogue: Catalogue, period: Period, *, compared: bool, behind: bool) -> list[Topic]:
     when = fmt.during(period.start, period.end)
     measures = catalogue.measures
     scorecard = Plan(analysis="performance", period=period)
-    topics = [Topic("How it went", f"How did my business do {when}?", scorecard)]
-    if period.unit and calendar.previous(period).start >= first:
+    topics = [
+        Topic("How it went", f"How did my business do {when}?", scorecard),
+        Topic("What to do next", "What should I do next?", Plan(analysis="recommendations")),
+    ]
+    if compared:
         why = Plan(analysis="why", metrics=["sales"], period=period)
         topics.append(Topic("What moved sales", f"Why did sales change {when}?", why))
-        starts = (calendar.shift(period.start, period.unit, -n) for n in range(_HISTORY))
-        history = Period(start=min(s for s in starts if s >= first), end=period.end)
-        series = Plan(metrics=["sales"], grain=period.unit, period=history)
-        topics.append(Topic(f"Sales by {period.unit}", f"Show sales by {period.unit}", series))
     if catalogue.dimension("product"):
         best = Plan(metrics=["sales"], dimensions=["product"], period=period, limit=5)
         topics.append(Topic("Best sellers", f"Which products sold best {when}?", best))
@@ -79,5 +86,4 @@ def _topics(catalogue: Catalogue, period: Period, first: date, *, behind: bool) 
         topics.append(Topic("Stock", "What should I reorder?", Plan(analysis="stock")))
     if not behind:
         topics.append(Topic("This month", "How is this month pacing?", Plan(analysis="pace")))
-    advice = Plan(analysis="recommendations")
-    return [*topics, Topic("What to do next", "What should I do next?", advice)]
+    return topics

@@ -6,7 +6,9 @@ from datetime import datetime
 
 from insight_agents.domain.answer import Answer
 from insight_agents.domain.base import Model
+from insight_agents.domain.plan import Period
 from insight_agents.errors import NotFound
+from insight_agents.reports.tiles import Tile
 from insight_agents.wiring import Deps
 
 _PREFIX = "report/"
@@ -35,6 +37,9 @@ class Contents(Model):
     shop: str
     report: Report
     notices: list[str] = []
+    tiles: list[Tile] = []
+    against: Period | None = None
+    """What the tiles' changes are measured from."""
     sections: list[Section]
 
 

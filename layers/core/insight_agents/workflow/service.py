@@ -15,8 +15,9 @@ from insight_agents.ports.parcel import unpack
 from insight_agents.wiring import Deps
 from insight_agents.workflow.state import Json, Request
 
-__all__ = ["MAX_QUESTION", "RunWorkflow", "Service", "WorkflowFailed", "new_id"]
+__all__ = ["DEMO_NOTE", "MAX_QUESTION", "RunWorkflow", "Service", "WorkflowFailed", "new_id"]
 
+DEMO_NOTE = " (Demo data.)"
 MAX_QUESTION = 2000
 MAX_PLANS = 8
 MAX_REQUEST = 30_000
@@ -67,7 +68,7 @@ class Service:
         answer.id, answer.conversation = request.id, conversation or new_id()
         if catalogue.demo:
             answer.demo = True
-            answer.text += " (Demo data.)" * (answer.status == "answered")
+            answer.text += DEMO_NOTE * (answer.status == "answered")
         if keep:
             store.add(question.text, question.today, answer)
         return answer
