@@ -52,7 +52,7 @@ def build_report(service: Service, shop: str, today: date, report_id: str) -> Re
         shop=shop,
         report=report,
         notices=review.notices,
-        tiles=[tile for table in totals.tables[:1] if table.rows for tile in tiles_of(table)],
+        tiles=[tile for table in totals.tables[:1] for tile in tiles_of(table)],
         against=next((plan.compare for plan in totals.trace.plans), None),
         sections=sections,
     )

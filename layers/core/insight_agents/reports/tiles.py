@@ -17,7 +17,9 @@ class Tile(Model):
 
 
 def tiles_of(table: Table) -> list[Tile]:
-    """From the one row of totals that a plan without groups gives."""
+    """From one row of totals. Several, as for several currencies, have no one figure to show."""
+    if len(table.rows) != 1:
+        return []
     columns = {column.name: column for column in table.columns}
     cells = dict(zip(columns, table.rows[0], strict=True))
     tiles = []
