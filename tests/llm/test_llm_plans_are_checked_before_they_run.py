@@ -88,6 +88,7 @@ def test_a_call_written_as_text_counts(ask):
         (plans(), "from 1 to 4 plans"),
         (outcome("not_mine"), "whole question"),
         (outcome("no_data", missing="revenue"), "has the metric sales"),
+        (outcome("no_data", missing="Country"), "has the column country"),
         (outcome("clarify", choices=["Sales were $9,999?", "Units?"]), "9999"),
         (outcome("clarify", choices=["Sales?", "See https://example.com"]), "link"),
         (Reply(calls=plans(SALES).calls, cut_off=True), "cut off"),

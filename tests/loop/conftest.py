@@ -12,7 +12,10 @@ from tests.workflow.harness import moto_service
 
 @pytest.fixture(scope="module", params=["laptop", "step_functions"])
 def service(request, tmp_path_factory):
-    folder, settings = tmp_path_factory.mktemp("loop"), {"llm": MODEL, "planner": "llm"}
+    folder, settings = (
+        tmp_path_factory.mktemp("loop") / "a [odd] name",
+        {"llm": MODEL, "planner": "llm"},
+    )
     with ExitStack() as stack:
         if request.param == "laptop":
             service = local_service(Deps(Settings(home=folder, _env_file=None, **settings)))

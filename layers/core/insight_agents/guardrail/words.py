@@ -50,7 +50,7 @@ SUPPOSING = _set("if whether check watch")
 QUALIFIERS = {
     "range": _set("range low high between quartile"),
     "break-even": _set("break breakeven"),
-    "usual": _set("usual usually normal normally median benchmark peers"),
+    "usual": _set("usual usually normal normally typical typically median benchmark peers"),
     "expected": _set("expected expect expects forecast projected should would will course"),
 }
 """What marks a figure as something other than what happened. The first that fits a label counts."""

@@ -74,7 +74,7 @@ def _result(name: str, result: Result, catalogue: Catalogue, aliases: Aliases) -
 
     def brief(cell: Cell, column: TableColumn) -> Cell:
         if isinstance(cell, float):
-            return round(cell, 2) if abs(cell) >= 10 else float(f"{cell:.4g}")
+            return round(cell, 4) if abs(cell) >= 10 else float(f"{cell:.6g}")
         if not isinstance(cell, str) or column.kind != "label":
             return cell
         is_known = not source or catalogue.dimension(column.name) or column.name in CALENDAR

@@ -9,7 +9,7 @@ from insight_agents.domain.answer import Table
 from insight_agents.llm.calls import Mistake
 from insight_agents.loop import limits
 from insight_agents.loop.results import Found, records
-from insight_agents.shops.warehouse import Warehouse
+from insight_agents.shops.warehouse import Warehouse, unglobbed
 
 _TYPES = {"label": "VARCHAR", "time": "DATE"}
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "SYSTEMROOT")
@@ -20,7 +20,7 @@ def run_sql(source: str, warehouse: Warehouse, earlier: dict[str, Table], questi
     job = {
         "query": source,
         "question": question,
-        "files": [str(path) for path in warehouse.files],
+        "files": [name for path in warehouse.files for name in (str(path), unglobbed(path))],
         "setup": list(warehouse.view_sql),
         "views": [source.view for source in warehouse.catalogue.sources],
         "tables": {

@@ -15,7 +15,7 @@ from insight_agents.llm.aliases import PRIVATE, Aliases, is_plain
 from insight_agents.llm.calls import clipped, compact
 from insight_agents.planner.llm.drafts import exactly, to_draft
 
-SHOP_LENGTH = 1700
+SHOP_LENGTH = 2600
 """Characters for the shop's description, however many products or columns it has."""
 SHOWN_ROWS = 10
 

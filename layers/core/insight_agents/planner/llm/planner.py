@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from insight_agents.domain.answer import Result
-from insight_agents.domain.catalogue import Catalogue
+from insight_agents.domain.catalogue import Catalogue, Column, Dimension
 from insight_agents.domain.metrics import is_offered
 from insight_agents.domain.plan import Plan
 from insight_agents.domain.question import Brief, Planning, Question
@@ -123,6 +123,10 @@ class _Reader:
                 raise Mistake(f"The shop has the metric {metric}.")
             if found := problems(Plan(metrics=[metric]), self.catalogue):
                 return found[0]
+        columns: list[Dimension | Column] = [*self.catalogue.dimensions, *self.catalogue.columns]
+        for own in columns:
+            if missing.casefold() in map(str.casefold, (own.name, own.label, *own.synonyms)):
+                raise Mistake(f"The shop has the column {own.name}.")
         is_quoted = missing and missing.casefold() in self.question.text.casefold()
         about = f"“{missing}”" if is_quoted else "what that question needs"
         return f"I found nothing in your data on {about}. Load an export that holds it."
