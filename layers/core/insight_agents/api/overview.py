@@ -8,8 +8,8 @@ from pydantic import Field
 from insight_agents.api.caller import Caller
 from insight_agents.augmenter import calendar
 from insight_agents.domain.base import Model
-from insight_agents.domain.catalogue import Catalogue, ShopSettings
-from insight_agents.domain.metrics import offered
+from insight_agents.domain.catalogue import Catalogue, Column, ShopSettings
+from insight_agents.domain.metrics import Metric, offered
 from insight_agents.domain.plan import CALENDAR, Period
 from insight_agents.errors import InvalidInput
 from insight_agents.generator import format as fmt
@@ -22,6 +22,7 @@ class Entry(Model):
     name: str
     label: str
     examples: list[str] = []
+    is_rate: bool = False
 
 
 class Loaded(Model):
@@ -54,8 +55,12 @@ def catalogue_of(caller: Caller) -> Catalogue:
 def describe_shop(caller: Caller) -> Overview:
     catalogue = catalogue_of(caller)
     sources, today = catalogue.sources, calendar.today_in(catalogue.settings.timezone)
-    metrics = [Entry(name=metric.name, label=metric.label) for metric in offered(catalogue)]
-    metrics += [Entry(name=c.name, label=c.label) for c in catalogue.columns if c.unit != "date"]
+    figures: list[Metric | Column] = [*offered(catalogue), *catalogue.columns]
+    metrics = [
+        Entry(name=f.name, label=f.label, is_rate=f.unit == "rate")
+        for f in figures
+        if f.unit != "date"
+    ]
     dimensions = [
         Entry(name=d.name, label=d.label, examples=d.examples) for d in catalogue.dimensions
     ]

@@ -1,7 +1,7 @@
 // One answer: its words, how it was read, its charts and tables, and what can be done with it.
 
 import { call } from "./api.js";
-import { chart } from "./chart.js";
+import { chart, titleOf } from "./chart.js";
 import { button, dialog, field, h, iconButton, toast } from "./dom.js";
 import { count } from "./format.js";
 import { interpretation } from "./interpretation.js";
@@ -61,13 +61,14 @@ function saving(question) {
 export function answerView({ question, answer, helpful }, ask) {
   const answered = answer.status === "answered";
   const choice = answer.status === "clarify" ? "plain" : "suggestion";
+  const lastCaption = answer.charts.map(titleOf).at(-1);
   return [
     h(
       `article.answer.card.${answer.status}`,
       h("p.says", answer.text),
       interpretation(answer, (text, plan) => ask(text, [plan])),
       answer.charts.map(chart),
-      answer.tables.map((table, index) => table.rows.length > 0 && resultTable(table, answer.id, index)),
+      answer.tables.map((table, index) => table.rows.length > 0 && resultTable(table, answer.id, index, index === 0 && table.title === lastCaption)),
       h("footer", answered && workings(answer), h("div.tools", thumbs(answer, helpful), answered && saving(question))),
     ),
     h("div.suggestions", answer.follow_ups.map((text) => button(text, () => ask(text), choice))),

@@ -17,6 +17,7 @@ const PAGES = [
   ["#/reports", "report", "Reports", reports],
   ["#/settings", "settings", "Settings", settings],
 ];
+const SHOP_NAMES = new Map([["default", "My shop"], ["demo", "Demo shop"]]);
 const NEW_SHOP = "+";
 
 let ask = start;
@@ -93,7 +94,7 @@ async function switchTo(shop) {
 function showShop() {
   const { name, choices } = state.shop;
   if (!choices) return fill(byId("shop"), h("p.muted", name), state.config.sign_in && button("Sign out", auth.signOut, "link"));
-  const picker = select([...[...new Set([name, ...choices])].map((shop) => [shop, shop]), [NEW_SHOP, "New shop…"]], name);
+  const picker = select([...[...new Set([name, ...choices])].map((shop) => [shop, SHOP_NAMES.get(shop) ?? shop]), [NEW_SHOP, "New shop…"]], name);
   picker.onchange = () => {
     if (picker.value !== NEW_SHOP) return switchTo(picker.value).catch((error) => toast(error.message));
     picker.value = name;

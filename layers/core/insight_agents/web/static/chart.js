@@ -3,7 +3,9 @@
 import { fill, h } from "./dom.js";
 
 const COLORS = ["#14a08f", "#e8963a", "#6c7fe8", "#d95f8a", "#8aa83c", "#3fa9dc", "#a672d9", "#c9a227", "#d9644f", "#8a94a0"];
-const CONFIG = { displaylogo: false, modeBarButtons: [["toImage", "resetScale2d"]] };
+const TOUCH = matchMedia("(pointer: coarse)").matches;
+const LEGEND = { orientation: "h", xref: "container", yref: "container", x: 0, y: 0, yanchor: "bottom" };
+const CONFIG = { displaylogo: false, displayModeBar: !TOUCH && "hover", modeBarButtons: [["toImage", "resetScale2d"]] };
 const drawn = new Map();
 let loading = null;
 
@@ -26,7 +28,7 @@ function template(element) {
     ticklabelstandoff: 6,
     title: { standoff: 12 },
     // On a touch screen a swipe should scroll the page and not zoom the chart.
-    fixedrange: matchMedia("(pointer: coarse)").matches,
+    fixedrange: TOUCH,
   };
   const marked = (shade) => ({ marker: { color: shade } });
   return {
@@ -38,10 +40,10 @@ function template(element) {
       plot_bgcolor: backgroundColor,
       hoverlabel: { bgcolor: backgroundColor, bordercolor: COLORS[9], font: { color } },
       modebar: { bgcolor: "rgba(0,0,0,0)", color: COLORS[9], activecolor: color },
-      margin: { t: 24, r: 12, b: 24, l: 12 },
+      margin: { t: TOUCH ? 10 : 24, r: 12, b: 24, l: 12 },
       barcornerradius: 3,
       bargap: 0.3,
-      xaxis: axis,
+      xaxis: { ...axis, nticks: element.clientWidth < 480 ? 4 : 0 },
       yaxis: axis,
     },
   };
@@ -50,6 +52,23 @@ function template(element) {
 // Plotly's labels are escaped for its own markup; the page shows them as plain text.
 const plain = (text) => text.replaceAll("&#123;", "{").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+/** Long names read better beside their bars than slanted under them. */
+function onItsSide({ data: [trace, ...others], layout }) {
+  if (trace?.type !== "waterfall" || others.length || trace.orientation === "h") return null;
+  const names = { ...layout.xaxis, autorange: "reversed", tickvals: trace.x, ticktext: trace.x };
+  return { data: [{ ...trace, orientation: "h", x: trace.y, y: trace.x }], layout: { ...layout, xaxis: layout.yaxis, yaxis: names } };
+}
+
+/** As a prefix, a currency sign would stand before the minus. d3 puts its own after it. */
+function signed(layout, data) {
+  const axis = [layout.xaxis, layout.yaxis].find((axis) => axis?.tickprefix);
+  const values = data.flatMap((trace) => (axis === layout.xaxis ? trace.x : trace.y) ?? []);
+  if (!axis || !values.some((value) => value < 0)) return {};
+  const currency = [axis.tickprefix, ""];
+  Object.assign(axis, { tickprefix: "", tickformat: "$,.2~f", hoverformat: "$,.2f" });
+  return { locale: "shop", locales: { shop: { format: { currency } } } };
+}
 
 async function draw(element) {
   const Plotly = await library();
@@ -60,7 +79,8 @@ async function draw(element) {
   const shorten = (name) => (name.length > room ? `${name.slice(0, room - 1)}…` : name);
   if (layout.yaxis?.ticktext) layout.yaxis.ticktext = layout.yaxis.ticktext.map((text) => escaped(shorten(plain(text))));
   const size = { width: element.clientWidth, height: element.clientHeight };
-  await Plotly.react(element, data, { ...layout, ...size, title: undefined, template: template(element) }, CONFIG);
+  const config = { ...CONFIG, ...signed(layout, data) };
+  await Plotly.react(element, data, { ...layout, ...size, legend: LEGEND, title: undefined, template: template(element) }, config);
 }
 
 const show = (element) => draw(element).catch((error) => fill(element, h("p.problem", error.message)));
@@ -80,8 +100,11 @@ const resizes = new ResizeObserver((entries) => {
 const redraw = () => drawn.forEach((_, element) => show(element));
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
 
-export function chart(figure) {
-  const title = plain(figure.layout.title?.text ?? "Chart");
+export const titleOf = (figure) => plain(figure.layout.title?.text ?? "Chart");
+
+export function chart(given) {
+  const figure = onItsSide(given) ?? given;
+  const title = titleOf(figure);
   const element = h("div.chart", { role: "img", ariaLabel: `Chart: ${title}` });
   const lying = figure.data.filter((trace) => trace.orientation === "h");
   if (lying.length) {

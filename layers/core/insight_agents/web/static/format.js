@@ -10,8 +10,17 @@ function number(value, options) {
 
 export const isNumeric = (column) => !["label", "time"].includes(column.kind);
 
-export function cell(value, { kind, unit }) {
+/** A time bucket is stored as its first day, and its column's label names the grain. */
+function bucket(day, label) {
+  const date = new Date(day);
+  if (/year$/i.test(label) && day.endsWith("-01-01")) return day.slice(0, 4);
+  if (/quarter$/i.test(label) && day.endsWith("-01")) return `Q${Math.floor(date.getUTCMonth() / 3) + 1} ${day.slice(0, 4)}`;
+  return (/month$/i.test(label) && day.endsWith("-01") ? months : days).format(date);
+}
+
+export function cell(value, { kind, unit, label }) {
   if (value === null) return "–";
+  if (kind === "time" && /^\d{4}-\d\d-\d\d$/.test(value)) return bucket(value, label);
   if (typeof value === "string" || !isNumeric({ kind })) return String(value);
   if (kind === "rate" || kind === "points") {
     // Two decimals keep a small rate from reading as nothing, and 99.96% as the whole.
@@ -27,6 +36,7 @@ export function cell(value, { kind, unit }) {
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
 const days = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+const months = new Intl.DateTimeFormat("en-GB", { month: "short", year: "numeric", timeZone: "UTC" });
 const moments = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 export const span = (start, end) => days.formatRange(new Date(start), new Date(end));

@@ -27,7 +27,7 @@ function scorecard({ period, baseline, cards, summary, follow_ups: followUps }, 
   const tile = (card) =>
     h("button.card.tile", { onclick: () => start(card.question, [card.plan]) }, h("span.muted", card.label), h("strong", cell(card.value, card)), change(card), sparkline(card.series));
   return [
-    h("p.muted", span(period.start, period.end), baseline && `, against ${span(baseline.start, baseline.end)}`),
+    h("p.muted", span(period.start, period.end), baseline && [", ", h("span.whole", `against ${span(baseline.start, baseline.end)}`)]),
     h("div.tiles", cards.map(tile)),
     h("section.card", h("h2", baseline ? "What changed" : "In words"), h("p.says", summary), h("div.suggestions", followUps.map((text) => button(text, () => start(text), "suggestion")))),
   ];

@@ -2,13 +2,15 @@
 
 import { get, state } from "./api.js";
 import { dialog, field, fill, h, icon, iconButton, select, suggesting } from "./dom.js";
-import { span, words } from "./format.js";
+import { cell, span, words } from "./format.js";
 
 const PERIODS = ["yesterday", "last 7 days", "last 30 days", "last week", "this month", "last month", "last quarter", "this year", "last year"];
+const SUMMARIES = { count: "How many", sum: "Total", avg: "Average", median: "Median", min: "Lowest", max: "Highest", share: "Share", count_share: "Share by count" };
 const GRAINS = ["day", "week", "month", "quarter", "year"];
 
 const dimensions = () => state.shop.dimensions;
-const labelOf = (name) => [...state.shop.metrics, ...dimensions()].find((entry) => entry.name === name)?.label ?? words(name.replace(":", " of ").replace("/", " per "));
+const entryOf = (name) => [...state.shop.metrics, ...dimensions()].find((entry) => entry.name === name);
+const labelOf = (name) => entryOf(name)?.label ?? words(name.replace(":", " of ").replace("/", " per "));
 const dates = (period) => (period ? span(period.start, period.end) : "All dates");
 
 function filterWords(filter) {
@@ -19,16 +21,25 @@ function filterWords(filter) {
   return `${name}: ${filter.exclude ? "not " : ""}${members}`;
 }
 
-/** [control, words] for each part of the plan that the editor can change. */
+function conditionWords({ metric, of, op, value }) {
+  const isFraction = typeof value === "number" && (/growth|share/.test(of) || (of !== "change" && entryOf(metric)?.is_rate));
+  return `${labelOf(metric)}${of === "value" ? "" : ` ${words(of).toLowerCase()}`} ${op} ${isFraction ? cell(value, { kind: "rate" }) : value}`;
+}
+
+/** [control, words] for each part of the plan: a click on the words opens the editor at the control. */
 function parts(plan) {
   const groups = [...plan.dimensions.map(labelOf), ...(plan.grain ? [plan.grain] : [])];
   const ranking = plan.order?.descending === false ? "Bottom" : "Top";
   return [
+    plan.analysis && ["metric", plan.analysis === "why" ? "Why it changed" : words(plan.analysis)],
+    plan.summary && ["metric", SUMMARIES[plan.summary.fn]],
     plan.metrics.length && ["metric", plan.metrics.map(labelOf).join(", ")],
     groups.length && ["group", `by ${groups.join(" and ").toLowerCase()}`],
-    ["period", dates(plan.period)],
+    ...plan.transforms.map((name) => ["metric", words(name)]),
+    ["period", plan.analysis && !plan.period ? "Dates as stated" : dates(plan.period)],
     plan.compare && ["compare", `against ${dates(plan.compare)}`],
     ...plan.filters.map((filter) => ["filter", filterWords(filter)]),
+    ...plan.having.map((condition) => ["filter", conditionWords(condition)]),
     plan.limit && ["limit", plan.offset ? `Places ${plan.offset + 1} to ${plan.offset + plan.limit}` : `${ranking} ${plan.limit}`],
   ].filter(Boolean);
 }
@@ -121,7 +132,7 @@ function edit(plan, focus, run) {
     "div.fields",
     field("Show", controls.metric),
     field("Broken down by", controls.group),
-    field("Dates", [period, periods], "Such as “last month” or “1 March to 15 April”"),
+    field("Dates", [period, periods], "Such as “last month” or “Q3”"),
     field("Compared with", controls.compare),
     field("Over time", controls.grain),
     field("Rows", controls.limit),

@@ -60,7 +60,7 @@ function grid(table, path) {
   return [h("div.scroller", { tabIndex: 0, role: "region", ariaLabel: table.title }, h("table", h("thead", h("tr", heads)), body)), more];
 }
 
-export function resultTable(table, answerId, index) {
+export function resultTable(table, answerId, index, captioned) {
   const path = `answers/${answerId}/tables/${index}`;
   const save = (label, format) =>
     Object.assign(button([icon("download"), label], () => download(`${path}/downloads`, { format }), "quiet"), {
@@ -69,7 +69,7 @@ export function resultTable(table, answerId, index) {
   const single = table.rows.length === 1 && !table.total_rows && table.columns.length <= 6 && table.columns.every(isNumeric);
   return h(
     "section.result",
-    h("header", h("h3", table.title), save("CSV", "csv"), save("Excel", "xlsx")),
+    h("header", h("h3", captioned ? "The figures" : table.title), save("CSV", "csv"), save("Excel", "xlsx")),
     single ? tiles(table) : grid(table, path),
     table.total_rows && !table.artifact && h("small", `These are the first ${table.rows.length} of ${count(table.total_rows, "row")}.`),
   );

@@ -135,9 +135,10 @@ export async function track(card, upload) {
       if (upload.load) await refresh();
     }
     const fix = upload.kept_until && corrections(upload, (await get("formats")).roles, (next) => track(card, next));
+    const folded = fix && !upload.option && h("details", h("summary", "Check or correct how it was read"), fix);
     card.dataset.load = upload.load ?? "";
     if (!upload.load) {
-      fill(card, heading(upload.files, dismiss), h(upload.option ? "p.notice" : "p.problem", { role: "alert" }, upload.message), upload.option && fix);
+      fill(card, heading(upload.files, dismiss), h(upload.option ? "p.notice" : "p.problem", { role: "alert" }, upload.message), folded || fix);
       return;
     }
     fill(
@@ -145,7 +146,7 @@ export async function track(card, upload) {
       h("div.heading", h("h2.loaded", { role: "status" }, icon("done"), "Loaded"), dismiss),
       upload.report.files.map(understood),
       upload.report.skipped.map((reason) => h("p.notice", `Skipped ${reason}`)),
-      fix && h("details", h("summary", "Check or correct how it was read"), fix),
+      folded,
       state.shop.has_data && h("div.actions", button("See your shop", () => go("#/"), "primary")),
     );
   } catch (error) {
