@@ -49,7 +49,7 @@ def trial(seed: int, kind: str) -> Iterator[tuple[str, bool, str]]:
         yield f"{kind}: {check}", is_found(shop, why), f"{shop.member} {shop.traits} {why.causes}"
         if kind == "steady":
             odd = analyse(Plan(analysis="anomalies"), data, shop.today, objects)
-            yield "steady: no anomaly", odd.status == "answered" and not odd.tables, odd.text
+            yield "steady: no anomaly", odd.text.startswith("Nothing unusual"), odd.text
 
 
 def main() -> None:

@@ -31,6 +31,10 @@ HISTORY = 6
 """Earlier periods that show how far members drift in ordinary times."""
 PRODUCTS = ("product", "sku", "asin", "product_id")
 PRODUCT_LEVELS = (*PRODUCTS, "category", "sub_category", "brand")
+REGULAR = 12
+"""Dates on which a member must have been seen for a shift in it to be more than an accident."""
+AGAINST = 2.5
+"""How much larger a move must be to be worth telling when the whole went the other way."""
 CERTAIN = 15
 LESSER = 0.2
 """A further cause must be at least this part of the largest."""
@@ -47,6 +51,7 @@ class Culprit:
     excess: float
     """How much of that is beyond moving with everything else."""
     margin: float
+    by_price: bool
     start: date | None
     end: date | None
     """The last day of a shift that was over before the period was."""
@@ -79,6 +84,11 @@ class Inquiry:
             # An order holds several products, so their ratios do not make up the shop's.
             names = [name for name in names if name not in PRODUCT_LEVELS]
         return {name: self.reader.panel(name) for name in names}
+
+    @property
+    def varied(self) -> list[str]:
+        """The dimensions that the filters leave more than one member of."""
+        return [name for name, p in self.panels.items() if p.values["top"].any(axis=1).sum() > 1]
 
     @cached_property
     def culprits(self) -> list[Culprit]:
@@ -147,21 +157,26 @@ class Inquiry:
             return mix + rate, excess, abs(float(divide(before.sum(), weight0.sum())))
         size0, size1 = self.sums(panel, "sales" if "sales" in panel.values else "top")
         others = divide(size1.sum() - size1, size0.sum() - size0, 1.0)
-        whole = min(np.abs(before).sum(), np.abs(now).sum())
+        whole = (np.abs(before).sum() + np.abs(now).sum()) / 2
         return now - before, now - before * others, float(whole)
 
     def _matters(self, panel: Panel, probe: Probe, shifts: Shifts) -> Mask:
-        _, excess, whole = self._effects(panel)
-        way = np.sign(shifts.z)
+        amount, excess, whole = self._effects(panel)
+        way, change = np.sign(shifts.z), amount.sum()
         # What moved before the baseline began is no cause of this change.
         fresh = (shifts.scores[:, 0] * way > 1.5) & (divide(shifts.sizes[:, 0], shifts.size) > 0.2)
+        # A member that is seldom seen matters only as a large part of the change.
+        seen = (panel.values[probe.bottom or probe.top] != 0).sum(axis=1)
+        regular = seen >= min(REGULAR, len(self.timeline.now) / 2)
+        fresh &= regular | (np.minimum(divide(amount, change), divide(excess, change)) >= 0.25)
         if probe == _PRICE:
             effect = np.abs(shifts.sizes[:, 0]) * self.sums(panel, "top")[1]
-            return np.asarray(
-                fresh & self._has_prices(panel) & (effect >= SMALLEST_SHARE / 2 * whole)
-            )
+            is_large = effect >= SMALLEST_SHARE / 2 * whole
+            return np.asarray(fresh & is_large & self._has_prices(panel))
         moved = np.abs(excess) if probe == Probe("bottom") else excess * way
-        return np.asarray(fresh & (moved >= SMALLEST_SHARE * whole))
+        moved = np.minimum(moved, np.abs(amount)) if "bottom" in panel.values else moved
+        least = np.where(excess * change > 0, 1, AGAINST) * SMALLEST_SHARE * whole
+        return np.asarray(fresh & (moved >= least))
 
     def _has_prices(self, panel: Panel) -> bool:
         """A group's average price moves with its mix, so it counts only if real prices moved."""
@@ -176,12 +191,17 @@ class Inquiry:
         panel = self.panels[suspect.dimension]
         row = panel.members.index(suspect.member)
         amount, excess, _ = self._effects(panel)
+        if suspect.probe == _PRICE:  # the price's own effect, where buying more or less hides it
+            (sales0, sales1), (units0, units1) = self.sums(panel, "top"), self.sums(panel, "units")
+            priced = sales1 - units1 * divide(sales0, units0)
+            excess = np.where(np.abs(priced) > np.abs(excess), priced, excess)
         return Culprit(
             suspect.dimension,
             suspect.member,
             float(amount[row]),
             float(excess[row]),
             suspect.margin,
+            suspect.probe == _PRICE,
             *self._dates(panel, row, suspect),
         )
 

@@ -21,6 +21,7 @@ from insight_agents.insights.story import (
 )
 
 LISTED = 8
+LONG_LIST = 150
 GROUPINGS = ("category", "channel", "country", "region")
 _BRIDGE = {
     "price": "Prices",
@@ -32,7 +33,13 @@ _BRIDGE = {
 
 
 def tabulate(
-    story: Story, change: Change, inquiry: Inquiry, culprits: list[Culprit], bridge: Bridge | None
+    story: Story,
+    change: Change,
+    inquiry: Inquiry,
+    culprits: list[Culprit],
+    bridge: Bridge | None,
+    *,
+    is_noise: bool,
 ) -> None:
     study, metric, baseline = story.study, change.metric, inquiry.baseline
     effect: Heading = ("effect", f"Effect on {name(metric)}", change_kind(metric))
@@ -50,9 +57,11 @@ def tabulate(
         [("driver", "Driver", "label"), effect],
         [(driver.metric.label, driver.effect) for driver in change.drivers],
     )
-    usable = [d for d in (study.split, study.product, *GROUPINGS) if d in inquiry.panels]
-    varied = [d for d in (*usable, *inquiry.panels) if len(inquiry.panels[d].members) > 1]
-    dimension = culprits[0].dimension if culprits else next(iter(varied), None)
+    preferred = [d for d in (study.split, study.product, *GROUPINGS) if d]
+    choices = [d for d in (*preferred, *inquiry.varied) if d in inquiry.varied]
+    if not inquiry.is_possible and not metric.bottom:
+        choices = [d for d in preferred if study.has(metric.ref, d, within=inquiry.periods)]
+    dimension = culprits[0].dimension if culprits else next(iter(choices), None)
     if dimension:
         rows = (
             _rate_parts(inquiry, dimension) if metric.bottom else _parts(story, inquiry, dimension)
@@ -68,14 +77,15 @@ def tabulate(
             _largest(rows, named, change).itertuples(index=False),
         )
         story.charts.append(charts.waterfall(table, dimension, "effect", total="Change"))
-        if metric.bottom:
+        if metric.bottom and not is_noise:
             _tell_mix(story, change, rows, dimension)
-        elif study.split and not culprits:
-            _tell_movers(story, change, rows)
+        elif not metric.bottom and not culprits:
+            _tell_movers(story, change, rows, is_asked=bool(study.split) or not inquiry.is_possible)
     elif drivers.rows:
         story.charts.append(charts.waterfall(drivers, "driver", "effect", total="Change"))
     if bridge:
         parts = [(label, getattr(bridge, key)) for key, label in _BRIDGE.items()]
+        parts = [(label, amount) for label, amount in parts if abs(amount) > 1e-9 * abs(change.old)]
         left = change.amount - sum(amount for _, amount in parts)
         parts += [("Sales with no product", left)] if abs(left) >= 0.005 else []
         story.table(
@@ -130,17 +140,22 @@ def _tell_mix(story: Story, change: Change, rows: pd.DataFrame, dimension: str) 
     )
 
 
-def _tell_movers(story: Story, change: Change, rows: pd.DataFrame) -> None:
-    """With no cause to name, a question about certain members still gets the largest movers."""
+def _tell_movers(story: Story, change: Change, rows: pd.DataFrame, *, is_asked: bool) -> None:
+    """With no cause, the largest movers: if asked for, or if a few out of many are much of it."""
     movers = rows[rows["effect"] * change.amount > 0]
     movers = movers.iloc[np.argsort(-movers["effect"].abs().to_numpy())[:3]]
+    is_lumpy = len(rows) > LONG_LIST and abs(movers["effect"].sum()) > 0.3 * abs(change.amount)
+    if not (is_asked or is_lumpy):
+        return
     label, kind = f"Change in {name(change.metric)}", change_kind(change.metric)
     listed = [
         f"{member} ({story.figure(label, amount, kind, member, change=True)})"
         for member, amount in movers[["name", "effect"]].values
     ]
     if listed:
-        story.say(f"The largest {'rises' if change.amount > 0 else 'falls'}: {fmt.join(listed)}.")
+        story.say(
+            f"The largest single {'rises' if change.amount > 0 else 'falls'} were {fmt.join(listed)}."
+        )
 
 
 def _chart_days(story: Story, inquiry: Inquiry) -> None:

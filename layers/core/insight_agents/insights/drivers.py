@@ -26,7 +26,15 @@ _CHAINS = {
     "profit": [("sales", "margin")],
 }
 """Factors whose product is the metric, the most telling first."""
-_WORDS = {"sessions": "traffic", "conversion": "conversion", "asp": "price", BASKET: "order size"}
+_QUOTIENTS = ("conversion", "acos", "roas", "tacos", "refund_rate", "ctr", "cpc")
+"""Ratios whose two sides move on their own."""
+_WORDS = {
+    "sessions": "traffic",
+    "conversion": "conversion",
+    "asp": "price",
+    BASKET: "order size",
+    "orders/sessions": "conversion",
+}
 
 
 @dataclass(frozen=True)
@@ -87,7 +95,7 @@ def measure_change(
     change = Change(metric, before, now, [])
     splits = [{ref: sign * (now.get(ref, 0) - before.get(ref, 0)) for ref, sign in addends.items()}]
     splits += [_multiplied(change, chain) for chain in chains]
-    splits += [_divided(change, *parts_of(metric))] if metric.bottom else []
+    splits += [_divided(change, *parts_of(metric))] if metric.ref in _QUOTIENTS else []
     # Sources that cover different days or channels break an identity; such a split is not shown.
     size = 1e-9 * max(abs(change.old), abs(change.new))
     for effects in splits:
@@ -136,6 +144,8 @@ def tell_drivers(story: Story, change: Change, bridge: Bridge | None) -> str | N
 
 def _addends(study: Study, metric: Formula, periods: list[Period]) -> dict[str, int]:
     recipe = study.recipe(metric.top, within=periods) or ()
+    if metric.ref == "margin":
+        return {f"{term.column}/sales": term.sign for term in recipe[1:]}
     return {t.column: t.sign for t in recipe} if len(recipe) > 1 and not metric.bottom else {}
 
 

@@ -12,6 +12,7 @@ from insight_agents.generator import format as fmt
 from insight_agents.insights.causes import Inquiry
 from insight_agents.insights.drivers import Change
 from insight_agents.insights.stats.arrays import Floats
+from insight_agents.insights.stats.attribution import LINES
 from insight_agents.insights.stats.series import difference, episode, weekday_factors
 from insight_agents.insights.story import Story, during, is_level, name, verb, was
 from insight_agents.insights.study import Study, adds_over_days
@@ -19,6 +20,7 @@ from insight_agents.insights.study import Study, adds_over_days
 LEVERS = ("buy_box", "asp", "ad_spend", "discount")
 """What a seller sets or can lose, each read with the change so that `levers` can speak of it."""
 _NOTICEABLE = {"buy_box": 0.1, "asp": 0.05, "ad_spend": 0.25, "discount": 0.15}
+_MOVED_BY_LEVERS = ("sales", "units", "orders", "sessions", "conversion", "profit", "margin", "asp")
 NOISE = 2.0
 
 
@@ -32,6 +34,8 @@ class Order:
 
 def levers(story: Story, change: Change, subject: str | None, *, one_product: bool) -> list[str]:
     """Clauses on each lever that moved noticeably and is not already the main driver."""
+    if change.metric.ref not in _MOVED_BY_LEVERS:
+        return []
     clauses = []
     for ref, least in _NOTICEABLE.items():
         pair = change.pair(ref)
@@ -116,11 +120,16 @@ def huge_order(story: Story, change: Change, baseline: Period) -> tuple[Order, s
         return None
     now, before = change.new, change.old
     now, before = (now - effect, before) if change.amount > 0 else (now, before - effect)
-    extent = "explains it" if effect >= 0.75 * abs(change.amount) else "explains much of it"
+    described = describe_order(story, metric, orders[0])
+    if effect < 0.75 * abs(change.amount):
+        part = story.share(
+            "Share of the change", round(effect / abs(change.amount), 2), orders[0].id
+        )
+        return orders[0], f"One unusually large order is {part} of the change: {described}."
+    moved = story.moved(change.metric, now, before, of="{} without the largest order")
     return orders[0], (
-        f"One unusually large order {extent}: {describe_order(story, metric, orders[0])}. "
-        f"Without it, {name(change.metric)} {was(change.metric)} "
-        f"{story.moved(change.metric, now, before, 'without the largest order')}."
+        f"One unusually large order explains it: {described}. "
+        f"Without it, {name(change.metric)} {was(change.metric)} {moved}."
     )
 
 
@@ -131,7 +140,7 @@ def calendar_effect(story: Story, change: Change, inquiry: Inquiry) -> tuple[boo
         return False, None
     days, before, noun = story.period.days, baseline.days, "day"
     if inquiry.is_possible and story.study.is_daily(metric):
-        lines = inquiry.reader.total["lines"]
+        lines = inquiry.reader.total[LINES]
         # In a busy shop a day with no line at all is a day that it was closed.
         if np.percentile(lines, 25) >= 15:
             open_days = int(inquiry.timeline.now.sum()), int(inquiry.timeline.before.sum())
@@ -141,7 +150,7 @@ def calendar_effect(story: Story, change: Change, inquiry: Inquiry) -> tuple[boo
     part = np.log(days / before) / (np.log(change.new / change.old) or np.inf)
     if part < 0.25:
         return False, None
-    moved = story.moved(metric, daily, daily_before, f"per {noun}")
+    moved = story.moved(metric, daily, daily_before, of=f"{{}} per {noun}")
     opening = "The calendar explains it" if part >= 0.7 else "Part of it is the calendar"
     return bool(part >= 0.7), (
         f"{opening}: {story.count(days, noun)} against {story.figure('Days', before, 'count')}. "
@@ -149,7 +158,9 @@ def calendar_effect(story: Story, change: Change, inquiry: Inquiry) -> tuple[boo
     )
 
 
-def daily_values(inquiry: Inquiry) -> tuple[Floats, Floats, list[Period]] | None:
+def daily_values(
+    inquiry: Inquiry, quantity: str = "top"
+) -> tuple[Floats, Floats, list[Period]] | None:
     """Both periods' days, the baseline's first: each one's amount, its weight and its date."""
     if not inquiry.is_possible or not inquiry.study.is_daily(inquiry.metric):
         return None
@@ -163,7 +174,7 @@ def daily_values(inquiry: Inquiry) -> tuple[Floats, Floats, list[Period]] | None
     ]
     shift = max(-min(wanted), 0)
     full = np.zeros((2, max(*wanted, offsets[-1]) + shift + 1))
-    full[0, offsets + shift] = reader.total["top"]
+    full[0, offsets + shift] = reader.total[quantity]
     if "bottom" in reader.total:
         full[1, offsets + shift] = reader.total["bottom"]
     else:
@@ -173,22 +184,35 @@ def daily_values(inquiry: Inquiry) -> tuple[Floats, Floats, list[Period]] | None
     return top, weight, days
 
 
-def is_noise(inquiry: Inquiry) -> bool:
-    """Whether the periods differ by no more than their own days do."""
-    found = daily_values(inquiry)
-    if found is None:
+def is_noise(inquiry: Inquiry, amount: float) -> bool:
+    """Whether the periods differ by no more than their own days do.
+
+    Large orders can hide a real change in money, which the number of lines still shows.
+    """
+    if (
+        LINES in inquiry.reader.quantities
+        and _deviate(inquiry, LINES) * np.sign(amount) > NOISE + 1
+    ):
         return False
+    if min(inquiry.period.days, inquiry.baseline.days) < 5:
+        return inquiry.is_possible and _is_usual_day(inquiry)
+    return abs(_deviate(inquiry, "top")) < NOISE
+
+
+def _deviate(inquiry: Inquiry, quantity: str) -> float:
+    """NaN where there are no days to tell by."""
+    found = daily_values(inquiry, quantity)
+    if found is None:
+        return np.nan
     top, weight, _ = found
     is_now = np.arange(len(top)) >= inquiry.baseline.days
     if not weight[is_now].sum() or not weight[~is_now].sum():
-        return False
+        return np.nan
     sides = []
     for side in (~is_now & (weight > 0), is_now & (weight > 0)):
         level = top[side].sum() / weight[side].sum()
         sides.append(level + (top[side] - level * weight[side]) / weight[side].mean())
-    if min(map(len, sides)) < 4:
-        return _is_usual_day(inquiry)
-    return abs(difference(*sides)) < NOISE
+    return difference(*sides)
 
 
 def _is_usual_day(inquiry: Inquiry) -> bool:
@@ -230,14 +254,16 @@ def season(story: Story, change: Change, baseline: Period) -> str | None:
     then = study.totals([metric.ref], loaded[0]).get(metric.ref)
     if not then:
         return None
-    moved = story.moved(metric, change.new, then, "year on year")
+    moved = story.moved(metric, change.new, then, story.period, loaded[0])
     yearly = f"{fmt.upper(name(metric))} {was(metric)} {moved} on {calendar.name(loaded[0])}."
+    if metric.bottom or abs(change.amount) < 0.1 * abs(change.old):
+        return yearly
     before = loaded[1] and study.totals([metric.ref], loaded[1]).get(metric.ref)
     if not before or min(before, then, change.old) <= 0 or is_level(then, before):
         return yearly
     if not 0.5 <= (then / before - 1) / (change.new / change.old - 1) <= 3:
         return yearly
-    gap = story.gap(metric, then, before, "a year earlier")
+    gap = story.gap(metric, then, before, *loaded)
     return (
         f"It looks seasonal: a year earlier {name(metric)} {verb(then - before)} {gap} "
         f"between the same dates. {yearly}"

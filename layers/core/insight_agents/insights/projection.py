@@ -141,7 +141,9 @@ def against(
         if other.start < first or other.end > projection.last:
             continue
         then = projection.over(other).value
-        moved = story.moved(metric, rough(estimate.value), then, "the forecast")
+        moved = story.moved(
+            metric, rough(estimate.value), then, story.period, other, of="expected {}"
+        )
         shown = story.value(metric, then, when=other)
         clauses.append(f"{moved} on {calendar.name(other)} ({shown})")
     return f"That would be {fmt.join(clauses)}." if clauses else None

@@ -12,7 +12,7 @@ from insight_agents.domain.plan import Period
 from insight_agents.executor.terms import Formula
 from insight_agents.generator import format as fmt
 from insight_agents.generator.scope import filters_words
-from insight_agents.insights.study import Study
+from insight_agents.insights.study import Study, Totals
 
 Kind = Literal["money", "count", "rate", "points", "ratio", "days"]
 Heading = tuple[str, str, Kind | Literal["label", "time"]]
@@ -65,20 +65,23 @@ class Story:
         when: Period | None = None,
         *,
         change: bool = False,
+        against: Period | None = None,
     ) -> str:
         """Records a fact and words it. A change loses its sign: the sentence gives its way."""
+        dates = [when or self.period, against or (self.baseline if change else None)]
         fact = Fact(
             label=label,
             value=float(value),
             kind=kind,
             unit=self._unit(kind),
             subject=subject,
-            when=calendar.name(when or self.period),
+            when=" against ".join(calendar.name(period) for period in dates if period),
             is_change=change,
         )
         if fact not in self.facts:
             self.facts.append(fact)
-        return shown(abs(fact.value) if change else fact.value, kind, self.study.currency)
+        size = abs(fact.value) if change else fact.value
+        return shown(size, kind, self.study.currency, exact=label.startswith("Average"))
 
     def value(
         self, metric: Formula, value: float, subject: str | None = None, when: Period | None = None
@@ -96,20 +99,35 @@ class Story:
         self.figure(fmt.upper(fmt.plural(noun)), count, "count", subject)
         return fmt.counted(round(count), noun)
 
-    def gap(self, metric: Formula, now: float, before: float, subject: str | None = None) -> str:
-        """The size of a change: in points for a rate, else in percent where that makes sense."""
-        label = f"Change in {name(metric)}"
-        if metric.kind == "rate":
-            return self.figure(label, now - before, "points", subject, change=True)
-        if before <= 0 or now < 0:
-            return self.figure(label, now - before, metric.kind, subject, change=True)
-        return self.figure(label, now / before - 1, "rate", subject, change=True)
+    def gap(
+        self,
+        metric: Formula,
+        now: float,
+        before: float,
+        when: Period | None = None,
+        against: Period | None = None,
+        of: str = "{}",
+    ) -> str:
+        """The size of a change: in points for a rate, else in percent where that makes sense.
 
-    def moved(self, metric: Formula, now: float, before: float, subject: str | None = None) -> str:
-        """ "up 12%", "down 1.2 points" or "level"."""
+        `of` words what changed, around the metric's name: "{} per day".
+        """
+        size, kind = now - before, change_kind(metric)
+        if metric.kind != "rate" and before > 0 and 0 <= now < 11 * before:
+            size, kind = now / before - 1, "rate"
+        label = f"Change in {of.format(name(metric))}"
+        return self.figure(label, size, kind, when=when, change=True, against=against)
+
+    def moved(
+        self, metric: Formula, now: float, before: float, *span: Period, of: str = "{}"
+    ) -> str:
+        """ "up 12%", "down 1.2 points" or "level". `span` is two periods other than the story's."""
         if is_level(now, before):
             return "level"
-        return f"{'up' if now > before else 'down'} {self.gap(metric, now, before, subject)}"
+        when, against = span or (None, None)
+        return (
+            f"{'up' if now > before else 'down'} {self.gap(metric, now, before, when, against, of)}"
+        )
 
     def went(self, metric: Formula, now: float, before: float, subject: str | None = None) -> str:
         """ "conversion rate fell from 5% to 4%"."""
@@ -142,6 +160,15 @@ class Story:
         self.tables += [table] if cells else []
         return table
 
+    def summary(self, now: Totals, then: Totals | None = None) -> None:
+        """The period's own figures as a table, above the baseline's."""
+        sides = [(self.period, now), *([(self.baseline, then)] if self.baseline and then else [])]
+        self.table(
+            f"Totals{self.scope}",
+            [("dates", "Period", "label"), *(heading(self.study.metric(ref)) for ref in now)],
+            [(calendar.name(period), *map(totals.get, now)) for period, totals in sides],
+        )
+
     def plotted(
         self, title: str, headings: Sequence[Heading], rows: Iterable[Iterable[Any]]
     ) -> Table:
@@ -157,13 +184,12 @@ class Story:
         return {"money": self.study.currency, "rate": "%", "points": "%", "days": "days"}.get(kind)
 
 
-def shown(value: float, kind: Kind, currency: str | None) -> str:
+def shown(value: float, kind: Kind, currency: str | None, *, exact: bool = False) -> str:
     """Prose drops the digits that nobody would say aloud; the tables keep them."""
     if kind == "money":
-        return fmt.money(round(value) if abs(value) >= 1000 else value, currency).removesuffix(
-            ".00"
-        )
-    if kind in ("count", "days") and abs(value) >= 20:
+        is_large = abs(value) >= (1000 if exact else 100)
+        return fmt.money(round(value) if is_large else value, currency).removesuffix(".00")
+    if kind in ("count", "days", "ratio") and abs(value) >= 20:
         return fmt.show(round(value), kind)
     if kind == "rate" and 0.01 <= abs(value) < 0.1:
         return fmt.percent(round(value, 4))

@@ -26,6 +26,7 @@ def analyse(study: Study) -> Story:
         "Which products lose money?",
         "What should I do next?",
     )
+    story.summary(totals)
     if "ad_sales" not in refs or not totals.get("ad_spend"):
         burden = (
             f", {story.share('TACOS', totals['tacos'])} of sales" if totals.get("tacos") else ""

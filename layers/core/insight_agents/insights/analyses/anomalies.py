@@ -23,9 +23,19 @@ from insight_agents.insights.stats.outliers import (
     outliers,
     share_expectation,
 )
-from insight_agents.insights.story import Story, change_kind, during, heading, name, rough, was
+from insight_agents.insights.story import (
+    Story,
+    change_kind,
+    during,
+    heading,
+    is_good,
+    name,
+    rough,
+    was,
+)
 from insight_agents.insights.study import Study, too_thin
 
+TITLE = "What was unusual"
 HISTORY = 112
 YEAR = 364
 TOLD = 4
@@ -73,9 +83,13 @@ def analyse(study: Study) -> Story:
     expected = pd.Series(expectation(daily.to_numpy(float)), daily.index)
     found = _days(daily, expected, period, inquiry)
     if not metric.bottom:
-        found += _members(inquiry, found)
+        found += _huge_order(study, metric, period, daily, expected, found)
+        members = _members(inquiry, found)
+        # Nobody needs warning that one product had fewer refunds than usual.
+        found += [a for a in members if a.gap > 0 or is_good(metric, 1)]
     found.sort(key=lambda anomaly: -abs(anomaly.gap))
     _tell(story, metric, found)
+    story.tables.reverse()
     shown = daily[str(min(period.start, period.end - 27 * DAY)) : str(period.end)]
     table = story.plotted(
         f"{metric.label}{story.scope} by day",
@@ -128,6 +142,32 @@ def _days(
     return found if inquiry.metric.bottom else _joined(found)
 
 
+def _huge_order(
+    study: Study,
+    metric: Formula,
+    period: Period,
+    daily: "pd.Series[float]",
+    expected: "pd.Series[float]",
+    days: list[Anomaly],
+) -> list[Anomaly]:
+    """In a lumpy shop a day's total can hide an order unlike any before it."""
+    start = max(daily.index[0].date(), period.start - HISTORY * DAY)
+    if (period.start - start).days < 28:
+        return []
+    for order in evidence.largest_orders(study, metric, period)[:1]:
+        day = pd.Timestamp(order.day.start)
+        if order.amount < 1.5 * expected[day] or any(
+            a.when.start <= order.day.start <= a.when.end for a in days
+        ):
+            break
+        earlier = evidence.largest_orders(
+            study, metric, Period(start=start, end=period.start - DAY)
+        )
+        if earlier and order.amount > 3 * earlier[0].amount:
+            return [Anomaly(order.day, daily[day], expected[day])]
+    return []
+
+
 def _joined(found: list[Anomaly]) -> list[Anomaly]:
     runs: list[Anomaly] = []
     for anomaly in found:
@@ -148,7 +188,8 @@ def _joined(found: list[Anomaly]) -> list[Anomaly]:
 def _members(inquiry: Inquiry, days: list[Anomaly]) -> list[Anomaly]:
     """Lasting shifts, then single days that neither those nor the shop's own days account for."""
     dates, found = inquiry.reader.dates, []
-    for culprit in (c for c in inquiry.culprits if c.margin > LASTING):
+    lasting = inquiry.culprits if inquiry.period.days <= 92 else []
+    for culprit in (c for c in lasting if c.margin > LASTING):
         period, panel = inquiry.period, inquiry.panels[culprit.dimension]
         when = Period(
             start=max(culprit.start or period.start, period.start),
@@ -158,7 +199,11 @@ def _members(inquiry: Inquiry, days: list[Anomaly]) -> list[Anomaly]:
         others = panel.values["top"].sum(axis=0) - own
         now, before = _between(dates, when.start, when.end), inquiry.timeline.before
         expected = float(divide(own @ before, others @ before)) * float(others @ now)
-        found.append(Anomaly(when, float(own @ now), expected, culprit.dimension, culprit.member))
+        shift = Anomaly(when, float(own @ now), expected, culprit.dimension, culprit.member)
+        if not any(
+            _accounts_for(day, shift) and abs(day.gap) > 0.5 * abs(shift.gap) for day in days
+        ):
+            found.append(shift)
     spikes = _member_days(inquiry, [p for p in inquiry.panels.values() if _is_watched(inquiry, p)])
     for spike in sorted(spikes, key=lambda anomaly: -abs(anomaly.gap)):
         if not any(_accounts_for(known, spike) for known in days + found):
@@ -210,14 +255,14 @@ def _accounts_for(known: Anomaly, spike: Anomaly) -> bool:
     if known.member == spike.member or not overlaps:
         return overlaps
     # One event shows in every dimension, and as its opposite in the members beside it.
-    return known.when.days <= 3 and (
-        known.member is not None or abs(spike.gap) > 0.3 * abs(known.gap)
-    )
+    is_part = spike.gap / known.gap > 0.3 or spike.gap * known.gap < 0
+    return known.when.days <= 3 and (known.member is not None or is_part)
 
 
 def _tell(story: Story, metric: Formula, found: list[Anomaly]) -> None:
     study = story.study
     total = study.totals([metric.ref], story.period).get(metric.ref, 0)
+    story.summary({metric.ref: total})
     overall = f"{name(metric)}{story.scope} {was(metric)} {story.value(metric, total)}"
     if not found:
         story.say(
@@ -225,11 +270,11 @@ def _tell(story: Story, metric: Formula, found: list[Anomaly]) -> None:
             "for the weekday and the time of year."
         )
         return
-    things = story.count(len(found), "thing")
+    things = story.count(len(found), "thing") if len(found) > 1 else "One thing"
     story.say(f"{things} stood out {story.when}, when {overall} in all.")
     story.items([_sentence(story, metric, anomaly) for anomaly in found[:TOLD]])
     story.table(
-        "What was unusual",
+        TITLE,
         [
             ("period", "From", "time"),
             ("days", "Days", "count"),

@@ -48,9 +48,12 @@ def analyse(study: Study) -> Story:
             f"fewer than {FEWEST} earlier periods of its own. Load a sheet with metric and "
             "benchmark columns, or earlier files."
         )
+    # The figure furthest from its benchmark is the answer, unless the question named its own.
+    if not study.plan.metrics:
+        rows.sort(key=lambda row: (row[0].ref == "sales", -abs(row[1] / (row[2].middle or 1) - 1)))
     sentences = [_sentence(story, *row) for row in rows[:TOLD]]
     story.say(*sentences[:1])
-    story.paragraph(*sentences[1:])
+    story.items(sentences[1:])
     for kind in dict.fromkeys(metric.kind for metric, _, _ in rows):
         table = story.table(
             f"{calendar.name(period)} against its benchmarks",
@@ -137,6 +140,7 @@ def _sentence(story: Story, metric: Formula, value: float, standard: Standard) -
     def figure(label: str, amount: float) -> str:
         return story.figure(f"{label} {name(metric)}", amount, metric.kind)
 
+    when = "" if story.facts else f" {story.when}"
     low, high, middle = standard.low, standard.high, standard.middle
     ranged = low is not None and high is not None
     lower, upper = (
@@ -149,6 +153,6 @@ def _sentence(story: Story, metric: Formula, value: float, standard: Standard) -
         verdict = f"{'better' if is_good(metric, value - middle) else 'worse'} than"
     usual = f"; usual range {figure('Low', lower)} to {figure('High', upper)}" if ranged else ""
     return (
-        f"{metric.label}{story.scope} {was(metric)} {story.value(metric, value)} {story.when}, "
+        f"{metric.label}{story.scope} {was(metric)} {story.value(metric, value)}{when}, "
         f"{verdict} {standard.source} ({figure('Benchmark', middle)}{usual})."
     )

@@ -127,15 +127,15 @@ def _recent(story: Story, cohorts: pd.DataFrame, grain: Grain) -> str | None:
     error = np.sqrt(pooled * (1 - pooled) * (1 / n0 + 1 / n1))
     gap = back1 / n1 - back0 / n0
     verdict = (
-        "about as often as"
+        "not clearly more or less often than"
         if abs(gap) <= SURE * error
         else "more often than"
         if gap > 0
         else "less often than"
     )
     newer, older = (
-        story.share("Share back", back1 / n1, "newer cohorts"),
-        story.share("Share back", back0 / n0, "older cohorts"),
+        story.share("Share of newer cohorts back", back1 / n1),
+        story.share("Share of older cohorts back", back0 / n0),
     )
     since = fmt.bucket(cohorts.index[-half].date(), grain)
     return f"Those who joined since {since} come back {verdict} earlier ones: {newer} against {older} in the first {grain}."

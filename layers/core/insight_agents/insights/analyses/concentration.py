@@ -3,7 +3,7 @@
 import numpy as np
 
 from insight_agents.executor.declined import Declined
-from insight_agents.executor.terms import Formula, missing_dimension
+from insight_agents.executor.terms import Formula
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
 from insight_agents.generator.presenter import is_charge
@@ -25,9 +25,12 @@ def analyse(study: Study) -> Story:
     fixed = {getattr(item, "dimension", None) for item in study.plan.filters}
     usual = [d for d in (study.product, study.customer, "channel", "country") if d not in fixed]
     asked = [d for d in study.plan.dimensions if study.catalogue.dimension(d)]
-    dimensions = asked or [d for d in usual if study.has(metric.ref, d, within=[period])]
+    varied = {d.name for d in study.catalogue.dimensions if d.count > 1}
+    dimensions = asked or [
+        d for d in usual if d in varied and study.has(metric.ref, d, within=[period])
+    ]
     if not dimensions:
-        raise missing_dimension("product", study.plan, study.catalogue)
+        dimensions = [study.require(study.product)]
     total = study.totals([metric.ref], period).get(metric.ref, 0)
     if total <= 0:
         raise Declined(
@@ -75,7 +78,7 @@ def _tell(story: Story, metric: Formula, dimension: str, total: float, *, is_ask
         )
         known = " of what has a known " + noun if running.max() < 0.98 and not charge else ""
         story.say(
-            f"The top 10 had {story.share('Share of the top 10', running[9], noun)}, and "
+            f"The top 10 had {story.share(f'Share of the top 10 {fmt.plural(noun)}', running[9])}, and "
             f"{story.figure(f'{fmt.upper(fmt.plural(noun))} that make up most', needed, 'count')} of "
             f"{story.count(len(rows), noun)} made up {story.share('Most', MOST)}{known}."
         )

@@ -32,12 +32,14 @@ def analyse(study: Study) -> Story:
         f"{story.figure('Returning customers', back, 'count')} returning "
         f"({story.share('Share returning', back / total)}) and {story.figure('New customers', new, 'count')} new."
     )
+    then: dict[str, float] = {}
     if baseline := study.baseline(metric, period, study.plan.compare):
         story.baseline, then = baseline, study.totals(_COUNTS, baseline)
         moves = [
             story.went(study.metric(ref), now.get(ref, 0), then.get(ref, 0)) for ref in _COUNTS[1:]
         ]
         story.say(f"Against {calendar.name(baseline)}, {fmt.join(moves)}.")
+    story.summary(now, then)
     _spending(story, Period(start=loaded.start, end=period.end), now)
     start = max(
         loaded.start, min(period.start, calendar.shift(period.end.replace(day=1), "month", -12))
@@ -82,8 +84,8 @@ def _spending(story: Story, ever: Period, now: dict[str, float]) -> None:
     sales = now.get("sales") or 1
     unknown = sales - sum(spent for _, _, spent in groups)
     clauses = [
-        f"{label.lower()} customers brought {story.share('Share of sales', spent / sales, label)} of sales, "
-        f"at {story.money('Sales per customer', spent / count, label)} each"
+        f"{label.lower()} customers brought {story.share(f'{label} customers, share of sales', spent / sales)} of sales, "
+        f"at {story.money(f'{label} customers, sales each', spent / count)} each"
         for label, count, spent in groups
     ]
     # Under a filter these rows know only of earlier purchases within it, unlike the counts above.

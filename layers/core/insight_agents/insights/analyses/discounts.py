@@ -45,6 +45,9 @@ def analyse(study: Study) -> Story:
     if 0 in bands.index:
         _trade_off(story, bands.loc[0].to_dict(), cut.sum(min_count=1).to_dict())
     story.paragraph(_promotions(story))
+    story.summary(
+        study.totals(study.available(("sales", "discounts", "discount", "profit"), period), period)
+    )
     table = story.table(
         "By depth of discount",
         [
@@ -141,7 +144,7 @@ def _trade_off(story: Story, full: dict[object, float], cut: dict[object, float]
     if cut["profit"] > 0 and full["profit"] > 0:
         needed = story.share("Extra units needed", round(cut["given"] / cut["profit"], 2))
         margins = [
-            story.share("Margin", row["profit"] / row["paid"], kind)
+            story.share(f"Margin on {kind} lines", row["profit"] / row["paid"])
             for kind, row in (("discounted", cut), ("full price", full))
         ]
         story.say(

@@ -32,15 +32,15 @@ def _so_far(story: Story, ahead: Projection) -> None:
         return
     now, then = ahead.over(done).value, ahead.over(same).value
     story.say(
-        f"So far {name(metric)} {is_(metric)} {story.moved(metric, now, then, 'so far')} on "
+        f"So far {name(metric)} {is_(metric)} {story.moved(metric, now, then, done, same)} on "
         f"{calendar.name(same)} ({story.value(metric, then, when=same)})."
     )
     left = Period(start=done.end + DAY, end=period.end)
     short = ahead.over(other).value - now
-    if not metric.bottom and short > 0:
+    if not metric.bottom and 0 < short / left.days < 3 * now / done.days:
         needed = story.figure("Needed each day", rough(short / left.days), metric.kind, when=left)
         rate = story.figure("Each day so far", rough(now / done.days), metric.kind, when=done)
         story.say(
-            f"Matching {calendar.name(other)} takes {needed} a day for the remaining "
+            f"Matching {calendar.name(other)} takes {needed} a day for the last "
             f"{story.count(left.days, 'day')}, against {rate} a day so far."
         )

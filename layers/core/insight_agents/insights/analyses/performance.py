@@ -73,7 +73,7 @@ def analyse(study: Study) -> Story:
 def _open(story: Story, metric: Formula, now: Totals, earlier: list[tuple[Period, Totals]]) -> None:
     value = now[metric.ref]
     changes = [
-        f"{story.moved(metric, value, then[metric.ref])} on {calendar.name(period)} "
+        f"{story.moved(metric, value, then[metric.ref], story.period, period)} on {calendar.name(period)} "
         f"({story.value(metric, then[metric.ref], when=period)})"
         for period, then in earlier
         if metric.ref in then
@@ -90,10 +90,14 @@ def _open(story: Story, metric: Formula, now: Totals, earlier: list[tuple[Period
     clauses = []
     for ref in (ref for ref in refs[:5] if ref in now):
         other = story.study.metric(ref)
-        moved = f" ({story.moved(other, now[ref], then[ref])})" if ref in then else ""
+        moved = (
+            f" ({story.moved(other, now[ref], then[ref], story.period, period)})"
+            if period and ref in then
+            else ""
+        )
         clauses.append(f"{name(other)} {was(other)} {story.value(other, now[ref])}{moved}")
     if clauses:
-        against = f"Against {calendar.name(period)}, " if period else ""
+        against = f"Against {calendar.name(period)}, " if period and len(earlier) > 1 else ""
         story.say(fmt.upper(f"{against}{fmt.join(clauses)}."))
 
 
@@ -158,7 +162,7 @@ def _highlights(story: Story, metric: Formula, now: Totals, baseline: Period, th
     for culprit in beyond(inquiry, order)[:1]:
         story.say(*tell_culprit(story, change, culprit, inquiry))
     if not (is_flat or one_order or by_calendar or is_explained(story, change)):
-        if not story.causes and evidence.is_noise(inquiry):
+        if not story.causes and evidence.is_noise(inquiry, change.amount):
             story.say("The change is within normal day-to-day variation.")
         else:
             by_price = change.main and change.main.metric.ref == "asp"

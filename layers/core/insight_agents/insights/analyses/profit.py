@@ -29,13 +29,15 @@ def analyse(study: Study) -> Story:
         f"Profit{story.scope} was {story.value(profit, made)} {story.when} on sales of "
         f"{story.money('Sales', sales)}{rate}."
     )
+    then: dict[str, float] = {}
     if baseline := study.baseline(profit, period, study.plan.compare):
-        story.baseline, then = baseline, study.totals(["profit", "margin"], baseline)
+        story.baseline, then = baseline, study.totals(["profit", "margin", "sales"], baseline)
         if "margin" in then and "margin" in totals:
             story.say(
                 f"That is {story.moved(profit, made, then['profit'])} on {calendar.name(baseline)}, "
                 f"and {story.went(margin, totals['margin'], then['margin'])}."
             )
+    story.summary({ref: value for ref, value in totals.items() if ref not in costs}, then)
     if costs and sales:
         _costs(story, sales, made, {ref: totals.get(ref, 0) for ref in costs})
     # One month holds too few sales of most products to judge them by.

@@ -19,10 +19,10 @@ from insight_agents.insights.study import Study
 
 TOLD = 4
 WINDOW = 28
+LOW_BUY_BOX = 0.8
 SMALLEST = 0.001
 """Of a month's sales. Less is not worth an owner's time."""
 _LEVERS = {
-    "buy_box": "Win back the Buy Box: check prices, stock and delivery times against rival offers",
     "conversion": "Bring conversion back: check prices, reviews and recent changes to listings",
     "sessions": "Bring traffic back: check ads, search rank and suppressed listings",
 }
@@ -33,7 +33,14 @@ Finder = Callable[[Story], list[Action]]
 def analyse(study: Study) -> Story:
     sales = study.metric("sales")
     story = Story(study, study.recent(sales, WINDOW))
-    finders: list[Finder] = [_slumps, _slipped, stock.actions, ads.actions, profit.actions]
+    finders: list[Finder] = [
+        _slumps,
+        _slipped,
+        _buy_box,
+        stock.actions,
+        ads.actions,
+        profit.actions,
+    ]
     finders += [discounts.actions, refunds.actions, lapsed.actions]
     found: list[Action] = []
     for finder in finders:
@@ -53,6 +60,7 @@ def analyse(study: Study) -> Story:
             "I found no slump, loss or shortage with real money in it."
         )
     missing = [words for ref, words in _WOULD_HELP.items() if not study.filtered([]).has(ref)]
+    story.summary(totals)
     if missing:
         story.notes.append(f"With {fmt.join(missing, 'or')} loaded I could check more.")
     story.ask(*(action.question for action in found), "How is my business doing?")
@@ -60,17 +68,18 @@ def analyse(study: Study) -> Story:
 
 
 def _tell(story: Story, found: list[Action]) -> None:
+    first = "the action" if len(found) == 1 else "the actions"
     story.say(
-        f"{found[0].what}: that has most at stake{story.scope} in the data up to {fmt.day(story.period.end)}."
+        f"From your data{story.scope} up to {fmt.day(story.period.end)}, {first} with most money at stake:"
     )
     lines = []
-    for action in found[:TOLD]:
+    for number, action in enumerate(found[:TOLD], 1):
         stake = story.figure(
-            f"{fmt.upper(action.of)} at stake", rough(action.stake, 2), "money", action.what
+            f"Expected {action.of} at stake, action {number}", rough(action.stake, 2), "money"
         )
         each = "" if action.once else " a month"
         lines.append(
-            f"{action.what}. {fmt.upper(action.evidence)}. Worth about {stake}{each} "
+            f"{action.what}: {action.evidence}. Worth about {stake}{each} "
             f"in {action.of}, if {action.assumption}."
         )
     story.items(lines)
@@ -129,7 +138,7 @@ def _slumps(story: Story) -> list[Action]:
 def _slipped(story: Story) -> list[Action]:
     """The shop-wide lever that is furthest below its own level of the months before."""
     study, period = story.study, story.period
-    start = max(study.loaded(study.metric("sales")).start, period.start - 6 * WINDOW * DAY)
+    start = max(study.loaded(study.metric("sales")).start, period.start - 364 * DAY)
     if (period.start - start).days < 2 * WINDOW:
         return []
     earlier = Period(start=start, end=period.start - DAY)
@@ -141,7 +150,12 @@ def _slipped(story: Story) -> list[Action]:
         then["sessions"] *= period.days / earlier.days
     short = {ref: then[ref] / now[ref] - 1 for ref in refs if now.get(ref) and ref in then}
     found = []
-    for ref in sorted((ref for ref in short if short[ref] > 0.1), key=lambda ref: -short[ref])[:2]:
+    # While sales are growing, only a large slip is worth the effort.
+    is_down = now["sales"] / period.days < then["sales"] / earlier.days
+    for ref in sorted(
+        (ref for ref in short if short[ref] > (0.15 if is_down else 0.3)),
+        key=lambda ref: -short[ref],
+    )[:2]:
         metric = study.metric(ref)
         usual = story.figure(f"Usual {name(metric)}", then[ref], metric.kind, when=earlier)
         what, _, how = _LEVERS[ref].partition(": ")
@@ -150,10 +164,29 @@ def _slipped(story: Story) -> list[Action]:
                 what,
                 f"{name(metric)} came to {story.value(metric, now[ref])} {during(period)}, against a "
                 f"usual {usual} over {calendar.name(earlier)}; {how}",
-                now["sales"] * min(short[ref], 1) / 2 * MONTH / period.days,
+                now["sales"] * min(short[ref], 1) / 4 * MONTH / period.days,
                 "sales",
-                "half of the gap closes and sales follow in proportion",
+                "a quarter of the gap closes and sales follow in proportion",
                 f"What is the trend in {name(metric)}?",
             )
         )
     return found
+
+
+def _buy_box(story: Story) -> list[Action]:
+    study, period = story.study, story.period
+    totals = study.totals(["sales", "buy_box"], period)
+    if not 0 < totals.get("buy_box", 0) < LOW_BUY_BOX:
+        return []
+    share = story.share("Buy Box share", totals["buy_box"])
+    return [
+        Action(
+            "Win the Buy Box more often",
+            f"you held it for only {share} of page views {during(period)}; check prices, stock "
+            "and delivery times against rival offers",
+            totals["sales"] * 0.1 * MONTH / period.days,
+            "sales",
+            "your share grows by a tenth of itself and sales follow",
+            "What is the trend in Buy Box share?",
+        )
+    ]

@@ -46,6 +46,7 @@ def analyse(study: Study) -> Story:
     if baseline and metric.ref in then:
         opening += f", {story.moved(metric, total, then[metric.ref])} on {calendar.name(baseline)}"
     story.say(f"{opening}.")
+    story.summary(totals, then)
     if "refund_rate" in totals and "refund_rate" in then:
         story.say(
             f"By units, the {story.went(study.metric('refund_rate'), totals['refund_rate'], then['refund_rate'])}."
@@ -121,7 +122,7 @@ def _rates(study: Study, metric: Formula, dimension: str, period: Period) -> pd.
 def _too_often(story: Story, row: "pd.Series[float]", period: Period) -> str:
     member = str(row["name"])
     rate = story.figure("Refund rate", row["rate"], "rate", member, period)
-    return f"{rate} came back against {story.figure('Refund rate', row['usual'], 'rate', 'the rest', period)} of the rest"
+    return f"{rate} came back against {story.figure('Refund rate of the rest', row['usual'], 'rate', when=period)} of the rest"
 
 
 def _members(

@@ -1,6 +1,6 @@
 """What runs out and when, what to reorder, and what is not moving."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -54,13 +54,17 @@ def analyse(study: Study) -> Story:
     story = Story(study, Period(start=position.counted, end=position.counted))
     due, moving = position.due, position.products.dropna(subset="cover").sort_values("cover")
     if len(due):
-        when = "now or within a week" if (due["slack"] >= 1).any() else "now"
-        story.say(f"Reorder {story.count(len(due), 'product')} {when}.")
-        story.items([_order_line(story, position, row) for _, row in due.head(TOLD).iterrows()])
+        first, *rest = (row for _, row in due.head(TOLD + 1).iterrows())
+        story.say(_order_line(story, position, first))
+        if rest:
+            story.say(
+                f"In all, {story.count(len(due), 'product')} need ordering within a week. Next:"
+            )
+            story.items([_order_line(story, position, row) for row in rest])
     else:
         story.say(f"Nothing{story.scope} needs reordering this week.")
         for _, row in moving.nsmallest(1, "slack").iterrows():
-            story.say(f"Next is {_order_line(story, position, row)}")
+            story.say(f"The next to come up: {_order_line(story, position, row)}")
     table = story.table(
         "Stock and what to order",
         [
@@ -70,7 +74,7 @@ def analyse(study: Study) -> Story:
             ("days_of_cover", "Days of cover", "days"),
             ("runs_out", "Runs out", "time"),
             ("order_by", "Order by", "time"),
-            ("order", "Units to order", "count"),
+            ("order", "To order this week", "count"),
         ],
         [
             (
@@ -80,7 +84,7 @@ def analyse(study: Study) -> Story:
                 cover,
                 position.day(cover),
                 position.day(slack),
-                int(order) if slack <= MONTH else None,
+                int(order) if slack <= SOON else 0,
             )
             for name, stock, rate, cover, slack, order in moving[
                 ["name", "stock", "rate", "cover", "slack", "order"]
@@ -109,7 +113,12 @@ def analyse(study: Study) -> Story:
 def _position(study: Study) -> Position:
     stock, units = study.metric("stock"), study.metric("units")
     product = study.require(study.product)
-    counted, sold = study.loaded(stock).end, study.recent(units, WINDOW)
+    sold = study.recent(units, WINDOW)
+    # A count with no date of its own carries the day it was loaded, which may be after today.
+    today, first = study.today, study.catalogue.span("stock")
+    study = replace(study, today=first[1]) if first and first[0] > today else study
+    taken = study.loaded(stock).end
+    counted = min(taken, today)
     if (counted - sold.end).days > WINDOW:
         raise too_thin(
             f"The sales end on {fmt.day(sold.end)}, too long before the stock count. Load recent orders."
@@ -125,7 +134,7 @@ def _position(study: Study) -> Position:
         [d for start, end in read.days["units"] for d in pd.date_range(start, end)]
     )
     daily = _grid(sales, "units", products.index, days)
-    counts = Period(start=min(sold.start, counted), end=counted)
+    counts = Period(start=min(sold.start, taken), end=taken)
     empty = study.lines(counts, [product], "stock").run(
         f"SELECT {key} AS key, date, 1.0::DOUBLE AS out FROM lines GROUP BY 1, 2 HAVING sum(stock) <= 0"
     )
@@ -181,7 +190,7 @@ def _state(story: Story, position: Position, row: "pd.Series[float]") -> str:
     name = str(row["name"])
     rate = story.figure("Units a day", rough(row["rate"], 2), "ratio", name)
     if row["stock"] <= 0:
-        return f"out of stock, and it sold {rate} a day when in stock"
+        return f"it is out of stock, and sold {rate} a day when in stock"
     stock = story.figure("Stock", row["stock"], "count", name)
     cover = story.figure("Days of cover", round(row["cover"]), "days", name)
     out = position.day(row["cover"])
@@ -199,7 +208,7 @@ def _order_line(story: Story, position: Position, row: "pd.Series[float]") -> st
         if by <= max(story.study.today, position.counted)
         else f"by {fmt.day(by)}"
     )
-    return f"{name}: {_state(story, position, row)}. Order {story.count(row['order'], 'unit', name)} {when}."
+    return f"Order {story.count(row['order'], 'unit', name)} of {name} {when}: {_state(story, position, row)}."
 
 
 def _idle(story: Story, position: Position) -> None:

@@ -53,6 +53,7 @@ def analyse(study: Study) -> Story:
     )
     story.charts.append(charts.line(table, "period", [metric.ref]))
     _movers(story, metric, recent, earlier)
+    story.summary(study.totals([metric.ref], story.period))
     if not has_years and period.days > 120:
         story.notes.append("With under two years in view, some of this may be the season.")
     story.ask(
@@ -105,7 +106,7 @@ def _then_and_now(story: Story, metric: Formula, recent: Period, earlier: Period
     if now is not None and then is not None:
         story.say(
             f"For {calendar.name(recent)}, {name(metric)} {was(metric)} "
-            f"{story.value(metric, now, when=recent)}, {story.moved(metric, now, then)} on "
+            f"{story.value(metric, now, when=recent)}, {story.moved(metric, now, then, recent, earlier)} on "
             f"{calendar.name(earlier)} ({story.value(metric, then, when=earlier)})."
         )
 
@@ -124,21 +125,22 @@ def _turns(
         figure = story.value(metric, values.iloc[place], when=bucket)
         return f"{fmt.bucket(bucket.start, grain)} ({figure})"
 
+    has_turned = not yearly
     if yearly:
         latest = Period(start=_bucket(values, -3, grain).start, end=story.period.end)
         periods = (latest, calendar.year_earlier(latest))
         now, then = (story.study.totals([metric.ref], p).get(metric.ref) for p in periods)
         if now is not None and then is not None:
-            moved = story.moved(metric, now, then, "the latest quarter")
+            moved = story.moved(metric, now, then, *periods)
             story.say(f"Most recently, {calendar.name(latest)} was {moved} on a year earlier.")
-    elif turns := turning_points(levels):
-        turn = turns[-1]
-        way = "up from a low" if levels[-1] > levels[turn] else "down from a peak"
-        story.say(
-            f"The latest turn was {way} in {at(turn)}.".replace(
-                " in ", " on " if grain == "day" else " in ", 1
+            # A turn that comes every year is only the season.
+            has_turned = (
+                abs(now - then) > 0.15 * abs(then) and abs(seasonal_trend(levels, 12).z) < SURE
             )
-        )
+    if has_turned and (turns := turning_points(levels)):
+        way = "up from a low" if levels[-1] > levels[turns[-1]] else "down from a peak"
+        story.say(f"The latest turn was {way} {'on' if grain == 'day' else 'in'} {at(turns[-1])}.")
+        return
     high, low = int(np.argmax(values)), int(np.argmin(values))
     if high != low:
         story.say(f"The highest {grain} was {at(high)} and the lowest {at(low)}.")
@@ -183,7 +185,7 @@ def _movers(story: Story, metric: Formula, recent: Period, earlier: Period) -> N
     for word, way, found in (("Rising", "up", rising), ("Fading", "down", fading.iloc[::-1])):
         label, kind = f"Change in {name(metric)}", change_kind(metric)
         listed = [
-            f"{member} ({way} {story.figure(label, move, kind, member, recent, change=True)})"
+            f"{member} ({way} {story.figure(label, move, kind, member, recent, change=True, against=earlier)})"
             for member, move in found[["name", "move"]].values[: 3 if study.split else 2]
         ]
         story.say(f"{word} most: {fmt.join(listed)}." if listed else None)

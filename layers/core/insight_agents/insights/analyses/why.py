@@ -1,5 +1,7 @@
 """Why a metric changed between two periods."""
 
+from dataclasses import replace
+
 from insight_agents.augmenter import calendar
 from insight_agents.domain.answer import Cause
 from insight_agents.domain.plan import MemberFilter, Period
@@ -21,7 +23,7 @@ from insight_agents.insights.story import (
     verb,
     was,
 )
-from insight_agents.insights.study import Study, too_thin
+from insight_agents.insights.study import Study, parts_of, too_thin
 
 
 def analyse(study: Study) -> Story:
@@ -36,8 +38,8 @@ def analyse(study: Study) -> Story:
     inquiry = Inquiry(study, metric, period, baseline)
     _open(story, change, baseline)
     bridge = measure_bridge(study, change, period, baseline)
-    culprits = _explain(story, change, inquiry, bridge)
-    tabulate(story, change, inquiry, culprits, bridge)
+    culprits, noise = _explain(story, change, inquiry, bridge)
+    tabulate(story, change, inquiry, culprits, bridge, is_noise=noise)
     story.ask(
         *(f"Show {name(metric)} by week for {culprit.member}" for culprit in culprits[:1]),
         f"What is the trend in {name(metric)}{story.scope}?",
@@ -74,7 +76,7 @@ def _open(story: Story, change: Change, baseline: Period) -> None:
         return
     moved = f"{verb(change.amount)} {story.gap(metric, change.new, change.old)}"
     figures = f"to {new} {story.when}, against {old} for {other}"
-    if premise and (premise == "up") != (change.amount > 0):
+    if _is_mistaken(story, change):
         they = "they" if was(metric) == "were" else "it"
         assumed = "rise" if premise == "up" else "fall"
         story.say(f"{subject} did not {assumed}: {they} {moved} {figures}.")
@@ -84,13 +86,13 @@ def _open(story: Story, change: Change, baseline: Period) -> None:
 
 def _explain(
     story: Story, change: Change, inquiry: Inquiry, bridge: Bridge | None
-) -> list[Culprit]:
-    """Gives the explanations, the most complete first, and returns the members that it names."""
+) -> tuple[list[Culprit], bool]:
+    """Gives the explanations, the most complete first, and returns the culprits and whether it is noise."""
     baseline = inquiry.baseline
     order, one_order = evidence.huge_order(story, change, baseline) or (None, None)
     by_calendar, days = evidence.calendar_effect(story, change, inquiry)
     culprits = beyond(inquiry, order)
-    noise = not culprits and evidence.is_noise(inquiry)
+    noise = not culprits and evidence.is_noise(inquiry, change.amount)
     story.causes = []
     story.say(one_order, days if by_calendar else None)
     for culprit in culprits:
@@ -101,9 +103,16 @@ def _explain(
     if not (noise or by_calendar or one_order or is_explained(story, change)):
         story.say(tell_drivers(story, change, bridge), days)
         story.say(None if culprits else evidence.onset(inquiry, change))
-    story.say(_alongside(story, change, story.study, None) if not culprits else None)
-    story.say(_rest_of_shop(story, change, baseline), evidence.season(story, change, baseline))
-    return culprits
+    story.say(None if culprits or noise else _alongside(story, change, story.study, None))
+    story.say(_rest_of_shop(story, change, baseline))
+    if not is_explained(story, change) or _is_mistaken(story, change):
+        story.say(evidence.season(story, change, baseline))
+    return culprits, noise
+
+
+def _is_mistaken(story: Story, change: Change) -> bool:
+    premise = story.study.plan.premise
+    return premise is not None and (premise == "up") != (change.amount > 0)
 
 
 def beyond(inquiry: Inquiry, order: evidence.Order | None) -> list[Culprit]:
@@ -121,7 +130,7 @@ def is_explained(story: Story, change: Change) -> bool:
 
 
 def _no_culprit(inquiry: Inquiry, *, noise: bool) -> str:
-    nouns = [inquiry.study.noun(dimension) for dimension in inquiry.panels]
+    nouns = [inquiry.study.noun(dimension) for dimension in inquiry.varied]
     nouns = sorted(nouns, key=lambda noun: noun not in ("product", *GROUPINGS))[:3]
     if noise:
         none = f", and no {fmt.join(nouns, 'or')} stands out" if nouns else ""
@@ -157,21 +166,43 @@ def tell_culprit(story: Story, whole: Change, culprit: Culprit, inquiry: Inquiry
         if culprit.dimension == study.product
         else f"{member} ({study.noun(culprit.dimension)})"
     )
-    opening = f"The main cause is {who}" if part >= 0.4 else f"What stands out most is {who}"
+    opening = (
+        f"The main cause is {who}"
+        if part >= 0.4
+        else f"Most of that came from elsewhere, but {who} stands out"
+    )
     opening = opening if is_first else f"{fmt.upper(who)} also stands out"
     went = story.went(metric, own.new, own.old, member) if own.pair(metric.ref) else "share moved"
     effect = f"{'adding' if amount > 0 else 'taking off'} {size}"
     sentences = [f"{opening}: its {went}, {effect}, {weight}."]
     clauses = []
     # Sales may stand still while a price rises, so the largest effect counts, whatever its sign.
-    driver = max(own.drivers, key=lambda d: abs(d.effect), default=None)
+    driver = max(
+        own.drivers,
+        key=lambda d: (culprit.by_price and d.metric.ref == "asp", abs(d.effect)),
+        default=None,
+    )
+    own = replace(own, drivers=[driver] if driver else [])
+    if metric.bottom:
+        panel = inquiry.panels[culprit.dimension]
+        mix, rate = (side[panel.members.index(member)] for side in inquiry.mix_and_rate(panel))
+        base = study.metric(parts_of(metric)[1])
+        if abs(mix) > abs(rate) and (pair := own.pair(base.ref)):
+            clauses.append(
+                f"came through its weight in the total ({story.went(base, *pair, member)})"
+            )
     if driver and not metric.bottom and own.old and own.new:
         went = story.went(driver.metric, driver.now, driver.before, member)
-        clauses.append(f"came through {driver.word} ({went})")
+        how = (
+            f"{driver.word}, which{went.removeprefix(driver.word)},"
+            if driver.word == name(driver.metric)
+            else f"{driver.word} ({went})"
+        )
+        clauses.append(f"came through {how}")
     if culprit.start:
         lasted = f"ran from {fmt.span(culprit.start, culprit.end)}" if culprit.end else None
         clauses.append(lasted or f"began around {fmt.day(culprit.start)}")
-    sentences += [f"That {' and '.join(clauses)}."] if clauses else []
+    sentences += [f"That {' and '.join(clauses).removesuffix(',')}."] if clauses else []
     return [*sentences, *filter(None, [_alongside(story, own, study, member)])]
 
 
@@ -200,5 +231,5 @@ def _rest_of_shop(story: Story, change: Change, baseline: Period) -> str | None:
     now, before = (shop.totals([metric.ref], p).get(metric.ref) for p in (story.period, baseline))
     if now is None or before is None:
         return None
-    moved = story.moved(metric, now, before, "the whole shop")
+    moved = story.moved(metric, now, before, of="total {} of the whole shop")
     return f"Across the whole shop, {name(metric)} {was(metric)} {moved}."

@@ -150,7 +150,9 @@ def _without_mirror(ranked: list[Suspect]) -> list[Suspect]:
         return ranked
     first, second, *rest = ranked
     if first.z * second.z < 0 and first.share + second.share > 0.97 and second.margin > -2:
-        tie = abs(second.z) > 0.93 * abs(first.z)
+        tie = (
+            abs(second.z) > 0.93 * abs(first.z) or first.probe.bottom is second.probe.bottom is None
+        )
         return [second if tie and abs(second.growth) > abs(first.growth) else first, *rest]
     return ranked
 

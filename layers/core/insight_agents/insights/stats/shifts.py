@@ -130,6 +130,13 @@ def rate_shifts(top: Floats, bottom: Floats, timeline: Timeline) -> Shifts:
     if len(timeline.now) - len(stretches) < FEW_DATES:
         noise, freedom = np.maximum(noise, usual[:, 0] ** 2 + np.abs(usual[:, 0])), freedom + 30
 
+    # The floor is known exactly, so the more of the variance it is, the surer (Satterthwaite).
+    measured = divide(noise, bottom @ timeline.now)
+    floor = (SMALLEST_RATE_NOISE * usual) ** 2
+    freedom = (
+        np.maximum(freedom, 1) * (1 + np.minimum(divide(floor[:, 0], measured, 30.0), 30)) ** 2
+    )
+
     def test(tested: Floats, against: Floats) -> tuple[Floats, Floats]:
         n, m = bottom @ tested.T, bottom @ against.T
         moved = divide(own @ tested.T, n) - divide(own @ against.T, m)
@@ -137,7 +144,7 @@ def rate_shifts(top: Floats, bottom: Floats, timeline: Timeline) -> Shifts:
         # A member whose ratio stood still has not moved because the others did.
         moved = np.clip(moved, np.minimum(unadjusted, 0), np.maximum(unadjusted, 0))
         moved = np.where((n > 0) & (m > 0), moved, 0)
-        variance = noise[:, None] * divide(n + m, n * m) + (SMALLEST_RATE_NOISE * usual) ** 2
+        variance = noise[:, None] * divide(n + m, n * m) + floor
         size = divide(moved, np.abs(usual))
         # Chance reaches further up than down, since a few large orders are enough.
         variance *= 1 + np.clip(size, 0, 3) / 2
