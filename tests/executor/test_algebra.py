@@ -215,8 +215,8 @@ def test_a_limit_by_share_rounds_up(shop):
 
 
 def test_a_tie_at_the_cut_is_pointed_out(shop):
-    assert "tied" in shop.say("orders", dimensions=["customer"], limit=1).text
-    assert "tied" not in shop.say("orders", dimensions=["customer"], limit=2).text
+    assert "ties" in shop.say("orders", dimensions=["customer"], limit=1).text
+    assert "ties" not in shop.say("orders", dimensions=["customer"], limit=2).text
 
 
 class TestLongLists:
@@ -230,8 +230,8 @@ class TestLongLists:
     def test_a_cut_list_says_so_and_its_count_and_total_cover_everything(self, shop):
         answer = shop.say("sales", dimensions=["product"])
         assert (len(answer.tables[0].rows), answer.tables[0].total_rows) == (50, 80)
-        assert "Across 80 products, your sales came to $3,240.00" in answer.text
-        assert "The table holds the first 50 rows" in answer.text
+        assert "Overall, your sales came to $3,240.00" in answer.text
+        assert "The table holds the first 50 of 80 rows" in answer.text
         assert shop.rows("sales", dimensions=["product"], summary=Summary(fn="count")) == [[80]]
 
     def test_a_filter_finds_any_member_however_small(self, shop):

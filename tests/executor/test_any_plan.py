@@ -129,7 +129,7 @@ def test_every_plan_ends_in_sentences_and_valid_charts(rng, make):
 
 def check(plan, shop):
     answer = present(execute(plan, shop, TODAY), shop.catalogue)
-    assert re.fullmatch(r"[^a-z ].*[.?]", answer.text)
+    assert re.fullmatch(r"\S.*[.?]", answer.text)
     assert not re.search(r"None|\bnan\b|  | [,.]|\(\)", answer.text)
     json.dumps(answer.model_dump(), default=str, allow_nan=False)
     for table in answer.tables:

@@ -29,9 +29,7 @@ def require(reading: Reading, job: Job) -> None:
         raise Declined("no_data", _too_coarse(coarse[0], reading, job))
     if refused:
         refusal = refused[0]
-        message = (
-            f"{fmt.upper(_lacking(refusal, job))}, so I can't work out {_noun(reading)} that way."
-        )
+        message = f"{_lacking(refusal, job)}, so I can't work out {_noun(reading)} that way."
         if report := terms.report_with(refusal.lacks):
             message += f" Load {report}."
         raise Declined("no_data", message)
@@ -109,7 +107,7 @@ def _too_coarse(refusal: Refusal, reading: Reading, job: Job) -> str:
     measure = next(t.measure for t in reading.formula.terms if t.measure in source.measures)
     rows = job.run.probe.row_spans(source, measure)
     touched = spans.union(row for row in rows if spans.shared((row,), reading.asked))
-    message = f"{fmt.upper(_lacking(refusal, job))}, so it can't be split any finer."
+    message = f"{_lacking(refusal, job)}, so it can't be split any finer."
     if spans.without(touched, reading.asked):
         message += f" The nearest dates that it can answer for are {spans.words(touched)}."
     return f"{message} For other dates, load a report by day or an orders export."
@@ -119,7 +117,7 @@ def _not_loaded(reading: Reading, job: Job) -> str:
     if not reading.asked:
         return "No days are left once the period and the filters are applied."
     start, end = reading.asked[0][0], reading.asked[-1][1]
-    when = f"up to {fmt.day(end)}" if start <= EARLIEST else fmt.period(start, end)
+    when = f"up to {fmt.day(end)}" if start <= EARLIEST else f"for {fmt.period(start, end)}"
     formula = reading.formula
     required = [t for side in (formula.top, formula.bottom) for r in side[:1] for t in r]
     loaded = {
@@ -132,8 +130,8 @@ def _not_loaded(reading: Reading, job: Job) -> str:
     absent = [m for m, days in loaded.items() if not spans.shared(days, reading.asked)]
     if absent:
         noun, days = terms.noun(absent[0]), loaded[absent[0]]
-        return f"There is no data on {noun} for {when}. What is loaded covers {spans.words(days)}."
-    when = "" if reading.asked == spans.ALWAYS else f" for {when}"
+        return f"There is no data on {noun} {when}. What is loaded covers {spans.words(days)}."
+    when = "" if reading.asked == spans.ALWAYS else f" {when}"
     holders = [s for s in job.catalogue.sources if loaded.keys() & set(s.measures) and s.covered]
     held = fmt.some([f"{s.label} covers {spans.words(tuple(s.covered))}" for s in holders], 4)
     return f"No loaded file gives {_noun(reading)} of that kind{when}: {held}."
@@ -153,7 +151,7 @@ def _gaps(figures: str, asked: Days, days: Days, unnamed: str) -> Iterator[str]:
             )
             yield f"{figures} {reach}, {part}."
         elif last < end:
-            yield f"{figures} ends on {fmt.day(last)}, {part}."
+            yield f"{figures} ends on {fmt.day(last)}{f', {part}' * ((end - last).days > 1)}."
     if holes := spans.without(spans.shared(asked, ((first, last),)), days):
         yield f"{figures} has a gap, {spans.words(holes)}, which is not counted as zero."
 
@@ -162,7 +160,7 @@ def _left_out(reading: Reading, job: Job) -> Iterator[str]:
     """Sources and platforms that have sales on these days and are not in the answer."""
     refused = _unserved(reading)
     for refusal in refused:
-        lacking = fmt.upper(_lacking(refusal, job))
+        lacking = _lacking(refusal, job)
         yield f"{lacking}, so its figures for {spans.words(refusal.days)} are left out."
     shop_wide = job.chooser.shop_wide
     if reading.formula.is_level or any(lane[0] in shop_wide for lane in reading.cover):
@@ -171,14 +169,16 @@ def _left_out(reading: Reading, job: Job) -> Iterator[str]:
     measures = {term.measure for term in formula.terms if not term.optional}
     skipped = {refusal.lane[0] for refusal in refused} | shop_wide
     for platform in sorted({lane[0] for lane in lanes} - skipped):
-        own = (s for s in job.catalogue.sources if s.platform == platform)
+        own = [s for s in job.catalogue.sources if s.platform == platform]
         source = next((s for s in own if {"sales", *measures} & set(s.measures)), None)
         days = spans.union(*(d for lane, d in reading.cover.items() if lane[0] == platform))
         if source and days and days != reading.days:
             yield f"The figures from {source.label} cover only {spans.words(days)}."
         elif source and not days:
             when = spans.words(reading.days)
-            yield f"{source.label} gives no {_noun(reading)} for {when}, and is left out."
+            sold = any(spans.shared(tuple(s.covered), reading.days) for s in own)
+            lacking = _noun(reading) if sold else "figures"
+            yield f"{source.label} gives no {lacking} for {when}, and is left out."
 
 
 def _parts_missing(reading: Reading, job: Job) -> Iterator[str]:
@@ -190,7 +190,7 @@ def _parts_missing(reading: Reading, job: Job) -> Iterator[str]:
         elif choice.picks or term.measure in job.catalogue.measures:
             part = " on one of your channels" if choice.picks and days == reading.days else ""
             when = spans.words(days) + part
-            yield f"Nothing is subtracted for {noun} over {when}, as no figures are loaded."
+            yield f"The figure is before {noun} for {when}: nothing is loaded."
         else:
             absent.append(term.measure)
     if absent:

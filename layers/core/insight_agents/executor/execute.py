@@ -59,7 +59,7 @@ def evaluate(plan: Plan, run: Run) -> Outcome:
     if not query.groups and all(cell is None for cell in table.rows[0]):
         raise caveats.no_figure(scene.now.readings[plan.metrics[0]])
     if table.total_rows:
-        run.note(f"The table holds the first {MAX_ROWS:,} rows. The totals cover them all.")
+        run.note(f"The table holds the first {MAX_ROWS:,} of {table.total_rows:,} rows.")
     for note in tabulation.notes():
         run.note(note)
     result = Result(

@@ -102,13 +102,14 @@ class Tabulation:
                         f"The total includes {fmt.lower(formula.label)} of {fmt.join(amounts)} "
                         f"with no known {noun}, which the list leaves out."
                     )
-        if self._is_tied():
-            yield "The last place is tied with a row that is not shown."
+        yield from self._tie()
 
-    def _is_tied(self) -> bool:
-        order = self.query.order
+    def _tie(self) -> Iterator[str]:
+        order, beyond = self.query.order, self.next_row
         at = self._position("cell", order.by, order.of) if order else None
-        return bool(at and self.next_row and self.rows and self.next_row[at] == self.rows[-1][at])
+        if at and beyond and len(self.rows) < MAX_ROWS and beyond[at] == self.rows[-1][at]:
+            place = "the last place shown" if len(self.rows) > 1 else "that place"
+            yield f"At least one more ties for {place}; ties are listed by name or date."
 
     def _is_fact(self, output: Output) -> bool:
         summary = self.plan.summary
@@ -204,7 +205,7 @@ class Tabulation:
         kept = self.plan.summary.by if self.plan.summary else []
         names = [name for name in validate.groupings(self.plan) if name not in kept]
         nouns = [fields.noun(name, self.plan, self.catalogue) for name in names]
-        return f"{fmt.join(nouns)} combination" if len(nouns) > 1 else "".join(nouns) or "row"
+        return f"combination of {fmt.join(nouns)}" if len(nouns) > 1 else "".join(nouns) or "row"
 
     def _typed(self, name: str, label: str, kind: str) -> TableColumn:
         unit = {"money": self.currency, "rate": "%", "points": "%", "days": "days"}.get(kind)

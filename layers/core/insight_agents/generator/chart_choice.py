@@ -1,9 +1,11 @@
 """Picks the figure that fits a table's shape, if any does."""
 
 from datetime import date
+from itertools import product
 
+from insight_agents.augmenter.calendar import shift
 from insight_agents.domain.answer import Cell, Figure, Table, TableColumn
-from insight_agents.domain.plan import TIME, Grain
+from insight_agents.domain.plan import CALENDAR, TIME, Grain
 from insight_agents.executor import fields
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
@@ -25,13 +27,9 @@ def chart(view: View, title: str) -> Figure | None:
     ys = _plotted(view, measured)
     picked = bool(plan.limit or plan.offset or plan.having) and not plan.summary
     if TIME in groups and plan.grain and not picked:
-        split = next((name for name in groups if name != TIME), None)
-        table = _table(view, title, [split] if split else [])
-        table.rows = _with_gaps(table, plan.grain, split is None)
-        if len({row[0] for row in table.rows}) > _FEW_BUCKETS:
-            return charts.line(table, TIME, ys[:1] if split else ys[:3], split=split)
+        return _over_time(view, title, ys, plan.grain)
     table = _table(view, title, groups)
-    ys = [y for y in ys if view.columns[y][1].kind == view.columns[ys[0]][1].kind][:3]
+    ys = _alike(view, ys)
     if len(groups) == 1:
         return charts.bar(table, groups[0], ys)
     first, second = (view.columns[name][0] for name in groups)
@@ -42,6 +40,29 @@ def chart(view: View, title: str) -> Figure | None:
     if len({row[second] for row in table.rows}) > _FEW_BUCKETS:
         return charts.heatmap(table, groups[1], groups[0], ys[0])
     return charts.bar(table, groups[0], ys[:1], split=groups[1])
+
+
+def _over_time(view: View, title: str, ys: list[str], grain: Grain) -> Figure:
+    """A line, or bars where there are only a few buckets."""
+    split = next((name for name in view.groups if name != TIME), None)
+    labelled, ys = ([split], ys[:1]) if split else ([], ys[:3])
+    partial = view.result.partial
+    if len({row[0] for row in view.rows}) > _FEW_BUCKETS:
+        table = _table(view, title, labelled)
+        # Days that a weekday filter drops are not gaps.
+        if not any(getattr(item, "dimension", "") in CALENDAR for item in view.plan.filters):
+            table.rows = _with_gaps(table, grain, view.columns[split][0] if split else None)
+        figure = charts.line(table, TIME, ys, split=split)
+    else:
+        table = _table(view, title, [TIME, *labelled])
+        figure = charts.bar(table, TIME, _alike(view, ys), split=split, horizontal=False)
+        partial = [fmt.upper(fmt.bucket(day, grain)) for day in partial]
+    return charts.mark_partial(figure, partial, f"part {grain}")
+
+
+def _alike(view: View, ys: list[str]) -> list[str]:
+    """The columns that can share the first one's axis."""
+    return [y for y in ys if view.columns[y][1].kind == view.columns[ys[0]][1].kind][:3]
 
 
 def _plotted(view: View, measured: list[str]) -> list[str]:
@@ -78,7 +99,7 @@ def _table(view: View, title: str, labelled: list[str]) -> Table:
         at, column = view.columns[name]
         for row in table.rows:
             timed = name == TIME and view.plan.grain
-            row[at] = view.name(row, [TIME]) if timed else fmt.cell(row[at], column)
+            row[at] = fmt.upper(view.name(row, [TIME])) if timed else fmt.cell(row[at], column)
     if len(view.groups) == 1 and labelled:
         seen: dict[Cell, int] = {}
         for row in table.rows:
@@ -87,16 +108,16 @@ def _table(view: View, title: str, labelled: list[str]) -> Table:
     return table
 
 
-def _with_gaps(table: Table, grain: Grain, is_single: bool) -> list[list[Cell]]:
-    """Rows in time order, with an empty one for each bucket that the data does not cover."""
-    rows = sorted(table.rows, key=lambda row: str(row[0]))
-    first, last = (date.fromisoformat(str(row[0])) for row in (rows[0], rows[-1]))
-    if not is_single:
-        return rows
-    listed = {row[0]: row for row in rows}
-    empty: list[Cell] = [None] * (len(table.columns) - 1)
-    days = map(date.isoformat, fields.buckets(first, last, grain))
-    return [listed.get(day) or [day, *empty] for day in days]
+def _with_gaps(table: Table, grain: Grain, split: int | None) -> list[list[Cell]]:
+    """Rows in time order, with empty ones where a gap in the data starts."""
+    rows = list(table.rows)
+    listed = {date.fromisoformat(str(row[0])) for row in rows}
+    gaps = {shift(day, grain, 1) for day in listed} - listed - {shift(max(listed), grain, 1)}
+    members = {None: rows[0]} if split is None else {row[split]: row for row in rows}
+    for day, row in product(gaps, members.values()):
+        blank = [cell if at == split else None for at, cell in enumerate(row)]
+        rows.append([day.isoformat(), *blank[1:]])
+    return sorted(rows, key=lambda row: str(row[0]))
 
 
 def _two_bars(view: View, ref: str, title: str) -> Figure | None:

@@ -4,7 +4,7 @@ Columns are named as in the table. `split` is a label column with one trace for 
 """
 
 import html
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from insight_agents.domain.answer import Cell, Figure, Table, TableColumn
@@ -93,6 +93,28 @@ def bar(
         layout = {"xaxis": value_axis, "yaxis": label_axis | {"autorange": "reversed"}}
     mode = "relative" if stacked else "group"
     return figure(traces, (title or table.title) + cut, barmode=mode, **layout)
+
+
+def mark_partial(chart: Figure, places: Collection[str], words: str) -> Figure:
+    """Draws unfinished time buckets hollow or pale, so that they do not look like a collapse."""
+    marked = [
+        {"x": x, "y": 1, "yref": "paper", "text": escape(words), "showarrow": False}
+        for x in dict.fromkeys(x for trace in chart["data"] for x in trace["x"] if x in places)
+    ]
+    for trace in chart["data"] if marked else []:
+        partial = [x in places for x in trace["x"]]
+        if trace["type"] == "bar":
+            trace["marker"] = {"opacity": [0.4 if is_part else 1 for is_part in partial]}
+        else:
+            usual = 6 if "markers" in trace["mode"] else 0
+            trace["mode"] = "lines+markers"
+            trace["marker"] = {
+                "symbol": ["circle-open" if is_part else "circle" for is_part in partial],
+                "size": [11 if is_part else usual for is_part in partial],
+            }
+    if marked:
+        chart["layout"]["annotations"] = marked[-1:]
+    return chart
 
 
 def heatmap(table: Table, x: str, y: str, z: str, *, title: str | None = None) -> Figure:

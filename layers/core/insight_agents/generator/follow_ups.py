@@ -109,4 +109,4 @@ def _serves(
 
 def _is_loaded(period: Period, catalogue: Catalogue) -> bool:
     sold = spans.union(*(s.covered for s in catalogue.sources if "sales" in s.measures))
-    return spans.count(spans.without(spans.of(period), sold)) <= period.days // 10
+    return spans.count(spans.without(spans.of(period), sold)) <= min(3, period.days // 10)

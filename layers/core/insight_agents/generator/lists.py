@@ -75,14 +75,17 @@ def _in_full(view: View, row: Row) -> str:
     return f"{words}, and {figures(view, row, others)}" if others else words
 
 
+def _most(view: View, ref: str, descending: bool) -> str:
+    ends = ("fewest", "most") if view.is_counted(ref) else ("lowest", "highest")
+    return f"{ends[descending]} {view.noun(ref)}"
+
+
 def _superlative(view: View) -> str:
     """ "highest sales", "biggest fall in profit"."""
     order, (ref, column) = _order(view), _lead(view)
     noun = view.noun(ref)
     if column == ref:
-        if view.is_counted(ref):
-            return f"{'most' if order.descending else 'fewest'} {noun}"
-        return f"{'highest' if order.descending else 'lowest'} {noun}"
+        return _most(view, ref, order.descending)
     rose = (view.number(view.rows[0], column) or 0) > 0
     sizes = ("biggest", "smallest") if order.of == "change" else ("fastest", "slowest")
     return f"{sizes[rose != order.descending]} {'rise' if rose else 'fall'} in {noun}"
@@ -96,6 +99,9 @@ def _ranking(view: View) -> Iterator[str]:
     if order.by in validate.groupings(plan):
         subject = f"the {'last' if order.descending else 'first'} {nouns}"
     elif order.descending and column == ref == "sales" and not plan.offset and not plan.grain:
+        matched = 0 if plan.having else view.fact("rows") or 0
+        if matched > len(rows) > 1:
+            nouns = f"{count}of {fmt.counted(matched, kind)}"
         subject = f"your top {nouns} by {view.noun(ref)}"
     else:
         place = f"{fmt.ordinal(plan.offset + 1)} " if plan.offset and not count else ""
@@ -129,15 +135,13 @@ def _part_of_total(view: View, ref: str) -> Iterator[str]:
         return
     shown, part = view.show(total, ref), sum(view.number(row, ref) or 0 for row in view.rows)
     adds = formula.is_amount and formula.adds_up and "per_day" not in view.plan.transforms
-    count = 0 if view.plan.having else view.fact("rows") or 0
-    everyone = f"all {fmt.counted(count, view.kind_of())}" if count > 1 else ""
     if not adds or view.plan.share_of or not 0 < part < total or view.result.tables[0].total_rows:
         if not (adds and round(part - total, 6) == 0):
-            lead = f"across {everyone}" if everyone else "overall"
-            yield f"{lead}, {view.noun(ref)} {view.was(ref)} {shown}."
+            yield f"overall, you had {amount(view, total, ref)}."
         return
-    share = f"{fmt.percent(part / total)} of total {view.noun(ref)} of {shown}"
-    share += f" across {everyone}" if everyone else ""
+    whole = f"your {amount(view, total, ref)}"
+    whole = whole if view.is_counted(ref) else f"total {view.noun(ref)} of {shown}"
+    share = f"{fmt.percent(part / total)} of {whole}"
     if len(view.rows) > 1:
         yield f"together they make {view.show(part, ref)}, or {share}."
     elif f"{ref}_share" not in view.columns:
@@ -212,12 +216,12 @@ def _series(view: View) -> Iterator[str]:
     elif view.formula(ref).is_level:
         yield f"you had {figures(view, latest, [ref])}{view.where} {on} {view.name(latest)}."
     else:
-        yield from _overall(view, f" over {fmt.counted(len(rows), grain)}", view.scope)
+        yield from _overall(view, view.scope)
     whole = [row for row in rows if row[at] not in view.result.partial]
     whole = whole if len(whole) > 1 else rows
     whole.sort(key=lambda row: view.number(row, ref) or 0)
     if len(rows) <= 4:
-        yield f"by {grain}: {_named(view, rows)}."
+        yield f"{view.noun(ref)} by {grain}: {_named(view, rows)}."
     elif view.number(whole[0], ref) != view.number(whole[-1], ref):
         about = f" for {view.noun(ref)}" if len(plan.metrics) > 1 else ""
         which = f"lowest whole {grain}" if len(whole) < len(rows) else "lowest"
@@ -231,50 +235,53 @@ def _series(view: View) -> Iterator[str]:
 
 
 def _breakdown(view: View) -> Iterator[str]:
-    ref, _ = _lead(view)
+    ref, order = _lead(view)[0], view.plan.order
     rows = [row for row in view.rows if view.number(row, ref) is not None]
     if not rows:
         yield _nothing(view)
         return
-    order = view.plan.order
-    if not order or order.by in view.groups:
+    is_ranked = order is not None and order.by not in view.groups
+    if not is_ranked:
         rows.sort(key=lambda row: -(view.number(row, ref) or 0))
     if len(view.rows) == 1:
         yield f"{view.name(rows[0])} had {_in_full(view, rows[0])}{view.scope}."
-    elif TIME in view.groups and not order:
-        yield from _overall(view, "", view.scope)
+    elif TIME in view.groups and not is_ranked:
+        yield from _overall(view, view.scope)
         yield f"the highest figure was for {_brief(view, rows[0])}."
     else:
-        ranked = order is not None and order.by not in view.groups
-        most = _superlative(view) if ranked or not order else f"highest {view.noun(ref)}"
-        rest = rows[1:] if len(rows) <= _ALL_NAMED else rows[1:_NAMED]
-        is_tie = rest and not ranked and view.number(rest[0], ref) == view.number(rows[0], ref)
-        if is_tie:
-            best = view.number(rows[0], ref)
-            tied = fmt.some([_brief(view, row) for row in rows if view.number(row, ref) == best])
-            yield f"there was a tie for the {most}{view.scope}: {tied}."
-        else:
-            followed = f", followed by {_named(view, rest)}" if rest else ""
-            yield f"{_brief(view, rows[0])} had the {most}{view.scope}{followed}."
-        count = view.result.tables[0].total_rows or len(view.rows)
-        if len(rows) > _ALL_NAMED and count == len(view.rows):
-            yield f"{_brief(view, rows[-1])} came last."
-        kind = view.kind_of() if len(view.groups) == 1 else "row"
-        yield from _overall(view, "", "", f"across {fmt.counted(count, kind)}, ")
+        yield _leaders(view, rows, is_ranked)
+        count = view.result.tables[0].total_rows
+        if len(rows) > _ALL_NAMED and not count:
+            kind = view.kind_of() if len(view.groups) == 1 else "row"
+            yield f"last of the {fmt.counted(len(rows), kind)} was {_brief(view, rows[-1])}."
+        yield from _overall(view, "", "overall, ")
     yield from _absent(view)
     yield from view.partial()
 
 
-def _overall(view: View, over: str, where: str, lead: str = "") -> Iterator[str]:
+def _leaders(view: View, rows: list[Row], is_ranked: bool) -> str:
+    ref, column = _lead(view)
+    most = _superlative(view) if is_ranked else _most(view, ref, True)
+    tied = [row for row in rows if view.number(row, column) == view.number(rows[0], column)]
+    if len(tied) > 1:
+        named = [_brief(view, row) for row in tied[: _NAMED + 1]]
+        if len(tied) > len(named):
+            named[-1] = fmt.counted(len(tied) - _NAMED, "other")
+        return f"there was a tie for the {most}{view.scope}: {fmt.join(named)}."
+    rest = rows[1:] if len(rows) <= _ALL_NAMED else rows[1:_NAMED]
+    followed = f", followed by {_named(view, rest)}" if rest else ""
+    return f"{_brief(view, rows[0])} had the {most}{view.scope}{followed}."
+
+
+def _overall(view: View, where: str, lead: str = "") -> Iterator[str]:
     first, *others = [ref for ref in view.plan.metrics if view.fact(ref) is not None] or [""]
     if not first:
         return
     is_sum = view.formula(first).is_flow and "per_day" not in view.plan.transforms
-    verb = "came to" if is_sum else view.was(first)
-    total = view.fact(first)
-    sentence = f"{lead}your {view.noun(first)}{where} {verb} {view.show(total, first)}{over}"
+    total, verb = view.fact(first), "came to" if is_sum else view.was(first)
+    sentence = f"{lead}your {view.noun(first)}{where} {verb} {view.show(total, first)}"
     if is_sum and view.is_counted(first):
-        sentence = f"{lead}you had {amount(view, total, first)}{where}{over}"
+        sentence = f"{lead}you had {amount(view, total, first)}{where}"
     if view.plan.compare:
         moves = {key: view.fact(f"{first}_{key}") for key in validate.MOVES}
         sentence += f", {view.moved(first, moves)}{view.then}"

@@ -84,6 +84,8 @@ def _title(view: View) -> str:
     elif groups:
         title += f" by {fmt.join(groups)}"
     dates = view.when.split(" ", 2)[2] if view.when.startswith((" in", " on", " from")) else ""
+    if plan.compare:
+        dates += f" against {fmt.period(plan.compare.start, plan.compare.end)}"
     return fmt.upper(f"{title}{view.where}, {dates}".removesuffix(", "))
 
 

@@ -20,7 +20,10 @@ def totals(view: View) -> Iterator[str]:
             lead = f"your {view.noun(ref)}{view.where}" if ref == first else view.noun(ref)
             when, then = (view.when, view.then) if ref == first else ("", "")
             figure = f"{view.was(ref)} {view.cell(row, ref)}{when}"
-            yield f"{lead} {figure}, {view.row_moved(row, ref)}{then}."
+            stated = f"{lead} {figure}"
+            if ref == first and view.is_counted(ref):
+                stated = _single(view, row, ref).removesuffix(".")
+            yield f"{stated}, {view.row_moved(row, ref)}{then}."
     elif not plan.share_of:
         had = f"{view.scope.strip()}, you had {figures(view, row, plan.metrics)}."
         yield had if others else _single(view, row, first)

@@ -103,9 +103,9 @@ class View:
             yield f"{fmt.some(names)} {'is' if len(names) == 1 else 'are'} covered only in part."
 
     def kind_of(self, names: list[str] | None = None) -> str:
-        """What a row is: "product", "region and category pair"."""
+        """What a row is: "product", "combination of region and category"."""
         nouns = [fields.noun(n, self.plan, self.catalogue) for n in names or self.groups]
-        return nouns[0] if len(nouns) == 1 else f"{fmt.join(nouns)} combination"
+        return nouns[0] if len(nouns) == 1 else f"combination of {fmt.join(nouns)}"
 
     def number(self, row: Row, name: str) -> float | None:
         value = row[self.columns[name][0]] if name in self.columns else None
@@ -140,7 +140,7 @@ class View:
         if previous is None or change is None:
             return "with nothing to set against it"
         if round(change, 9) == 0:
-            return f"the same as the {self.show(previous, ref)}"
+            return f"unchanged from {self.show(previous, ref)}"
         size = self.show(abs(change), f"{ref}_change")
         percent = f" ({fmt.percent(abs(growth))})" if growth is not None and previous > 0 else ""
         return f"{'up' if change > 0 else 'down'} {size}{percent} from {self.show(previous, ref)}"
