@@ -17,6 +17,7 @@ from contextlib import contextmanager
 from http.client import HTTPConnection
 from itertools import cycle
 from pathlib import Path
+from random import Random
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -79,6 +80,7 @@ def server() -> Iterator[tuple[int, psutil.Process]]:
 async def doors(port: int, shop: Shop) -> None:
     """The doors take turns, so that whatever else the machine does falls on all alike."""
     http, times = Http(port, shop.name), defaultdict(list)
+    turns = Random(0)
     stdio = StdioServerParameters(
         command=INSIGHT[0], args=[*INSIGHT[1:], "mcp", "--shop", shop.name], env=dict(os.environ)
     )
@@ -90,16 +92,18 @@ async def doors(port: int, shop: Shop) -> None:
             "MCP over HTTP": lambda text: served.call_tool("ask", {"question": text}),
         }
         for _ in range(ROUNDS):
-            for name, ask in ways.items():
+            for name, ask in turns.sample(list(ways.items()), len(ways)):
                 began = time.perf_counter()
                 if asyncio.iscoroutine(reply := ask(QUESTIONS[1])):
                     assert (await reply).structured_content["status"] == "answered"
                 times[name].append((time.perf_counter() - began) * 1000)
-    bare = median(times["In process"])
-    print("\n| Door | Warm answer, median ms | Added ms | Ratio |\n|---|---|---|---|")
+    bare = times["In process"]
+    print(
+        "\n| Door | Warm answer, median ms | Added ms | Ratio | Fastest ms |\n|---|---|---|---|---|"
+    )
     for name, taken in times.items():
-        ms = median(taken)
-        print(f"| {name} | {ms:.1f} | {ms - bare:.1f} | {ms / bare:.2f} |")
+        ms, added = median(taken), median(a - b for a, b in zip(taken, bare, strict=True))
+        print(f"| {name} | {ms:.1f} | {added:.1f} | {ms / median(bare):.2f} | {min(taken):.1f} |")
 
 
 def keep_asking(port: int, shop: str, expected: Expected, until: float) -> list[tuple[str, float]]:
