@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -57,10 +58,11 @@ def running(scratch: Path) -> Iterator[str]:
     with socket.create_server((HOST, 0)) as one, socket.create_server((HOST, 0)) as other:
         port, tls_port = one.getsockname()[1], other.getsockname()[1]
     isolate(endpoint := f"http://{HOST}:{port}")
-    # The buckets' policies refuse plain HTTP, and MiniStack fetches its own token keys over it.
+    # The buckets and the queue refuse plain HTTP, and MiniStack fetches its own token keys over it.
     certificate, key = _self_signed(scratch)
     os.environ.update(
         AWS_ENDPOINT_URL_S3=f"https://{HOST}:{tls_port}",
+        AWS_ENDPOINT_URL_SQS=f"https://{HOST}:{tls_port}",
         AWS_CA_BUNDLE=certificate,
         NODE_EXTRA_CA_CERTS=certificate,
     )
@@ -84,7 +86,7 @@ def running(scratch: Path) -> Iterator[str]:
     with (
         LOG.open("w") as log,
         subprocess.Popen(
-            command, cwd=scratch, env=os.environ | settings, stdout=log, stderr=log
+            command, cwd=scratch, env=os.environ | settings, stdout=log, stderr=log, process_group=0
         ) as server,
     ):
         try:
@@ -94,19 +96,21 @@ def running(scratch: Path) -> Iterator[str]:
                 time.sleep(0.2)
             yield endpoint
         finally:
-            server.terminate()
+            with suppress(ProcessLookupError):
+                os.killpg(server.pid, signal.SIGKILL)  # with the functions that it started
+
+
+def cdk(scratch: Path, *arguments: str, folder: Path = ROOT) -> None:
+    context = [f"--context={name}={value}" for name, value in _CONTEXT.items()]
+    options = ["--no-notices", "--ci", f"--output={scratch}/cdk.out", *context]
+    command = [f"{_TOOLS}/node_modules/.bin/cdk", *arguments, *options]
+    subprocess.run(command, cwd=folder, env=os.environ | {"CDK_HOME": str(scratch)}, check=True)
 
 
 def deploy(scratch: Path) -> None:
-    context = [f"--context={name}={value}" for name, value in _CONTEXT.items()]
-    options = ["--no-notices", "--ci", f"--output={scratch}/cdk.out", *context]
-    environment = os.environ | {"CDK_HOME": str(scratch)}
-    cdk = _TOOLS / "node_modules/.bin/cdk"
     # Away from cdk.json, bootstrapping does not synthesize the stack first.
-    bootstrap = [cdk, "bootstrap", "aws://000000000000/us-east-1", "--no-notices", "--ci"]
-    subprocess.run(bootstrap, cwd=scratch, env=environment, check=True)
-    command = [cdk, "deploy", "--require-approval=never", *options]
-    subprocess.run(command, cwd=ROOT, env=environment, check=True)
+    cdk(scratch, "bootstrap", "aws://000000000000/us-east-1", folder=scratch)
+    cdk(scratch, "deploy", "--require-approval=never")
 
     # Without Docker there is no /opt, and the functions would share one /tmp.
     functions, models = boto3.client("lambda"), Bundles().path("models") / "models"

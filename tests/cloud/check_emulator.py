@@ -2,6 +2,8 @@
 
 import json
 import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import boto3
 import pytest
@@ -36,8 +38,13 @@ class GatewaySeller(Seller):
 
 
 @pytest.fixture(scope="module")
-def gateway(tmp_path_factory):
-    scratch = tmp_path_factory.mktemp("emulator")
+def scratch():
+    with TemporaryDirectory() as folder:  # some gigabytes, which pytest's own folders would keep
+        yield Path(folder)
+
+
+@pytest.fixture(scope="module")
+def gateway(scratch):
     with emulator.running(scratch) as endpoint:
         emulator.deploy(scratch)
         (api,) = boto3.client("apigatewayv2").get_apis()["Items"]
@@ -65,7 +72,8 @@ def test_a_seller_signs_in_uploads_asks_and_gets_a_report(gateway):
     eventually(lambda: teas.call("GET", f"uploads/{upload}")["state"] in ("loaded", "failed"))
     assert "£3,535" in teas.ask("What are my total sales?")["text"]
     (report,) = eventually(lambda: teas.call("GET", "reports"))
-    assert "£353.50" in teas.call("GET", f"reports/{report['id']}")
+    page = teas.call("GET", f"reports/{report['id']}")
+    assert "£353.50" in page and "Something went wrong" not in page
 
 
 def test_no_run_failed_and_no_event_was_lost(gateway):
@@ -84,3 +92,10 @@ def test_no_run_failed_and_no_event_was_lost(gateway):
     eventually(lambda: "RUNNING" not in statuses())
     assert statuses() == {"SUCCEEDED"}
     assert "FAIL" not in insight("doctor", "--stage", "dev")
+
+
+def test_destroying_the_stage_leaves_none_of_its_data(gateway, scratch):
+    emulator.cdk(scratch, "destroy", "--force", f"--app={scratch}/cdk.out")
+    buckets = [bucket["Name"] for bucket in boto3.client("s3").list_buckets()["Buckets"]]
+    assert [name for name in buckets if not name.startswith("cdk-")] == []
+    assert boto3.client("dynamodb").list_tables()["TableNames"] == []
