@@ -175,6 +175,15 @@ def test_the_scorecard_compares_the_latest_four_weeks_with_the_four_before(teas)
     assert (len(sales["series"]), sum(sales["series"])) == (28, 76.5)
 
 
+def test_the_scorecard_compares_nothing_with_weeks_that_are_not_all_loaded(hats):
+    scorecard = hats.json("GET", "scorecard")
+
+    assert scorecard["baseline"] is None
+    assert {card["label"]: card["previous"] for card in scorecard["cards"]} == dict.fromkeys(
+        ["Sales", "Orders", "Units", "Average order value"]
+    )
+
+
 def test_every_suggested_question_is_answered(teas):
     suggestions = teas.json("GET", "shop")["suggestions"]
 

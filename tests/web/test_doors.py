@@ -91,6 +91,45 @@ async def test_a2a_rejects_what_is_not_a_question_about_the_shop(teas):
     assert declined[-1].status_update.status.state == TaskState.TASK_STATE_REJECTED
 
 
+async def test_an_a2a_task_that_needs_clarifying_goes_on_with_the_reply(new_seller):
+    seller = new_seller(TEAS)
+    async with a2a(seller) as client:
+        asked = await send(client, message("Sales weighted by moon phase divided by flurbs"))
+        reply = message(MARCH)
+        reply.message.task_id = asked[0].task.id
+        answered = await send(client, reply)
+
+    assert asked[-1].status_update.status.state == TaskState.TASK_STATE_INPUT_REQUIRED
+    assert (answered[0].task.id, answered[0].task.context_id) == (
+        asked[0].task.id,
+        asked[0].task.context_id,
+    )
+    assert rows(answered[-2].artifact_update.artifact) == [[176.5]]
+
+
+def test_a2a_still_speaks_version_0_3(teas):
+    sent = {"role": "user", "messageId": "m", "parts": [{"kind": "text", "text": MARCH}]}
+    rpc = {"jsonrpc": "2.0", "id": 1, "method": "message/send", "params": {"message": sent}}
+
+    task = teas.json("POST", "a2a", rpc)["result"]
+
+    assert task["status"]["state"] == "completed"
+    assert [part["kind"] for part in task["artifacts"][0]["parts"]] == ["text", "data"]
+
+
+@pytest.mark.parametrize("door", ["a2a", "mcp"])
+@pytest.mark.parametrize(
+    "body", [b"", b"{", b"[]", b"\xff", b'{"jsonrpc":"2.0","id":1,"method":"x"}']
+)
+def test_a_door_answers_nonsense_with_an_error_of_its_protocol(teas, door, body):
+    headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+
+    response = teas.post(f"/v1/{door}", content=body, headers=headers)
+
+    assert response.status_code < 500
+    assert response.json()["error"]["code"] < 0
+
+
 @asynccontextmanager
 async def mcp(seller, mode="auto"):
     async with httpx2.AsyncClient(headers=dict(seller.headers), timeout=120) as http:

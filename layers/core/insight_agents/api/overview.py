@@ -112,13 +112,16 @@ def suggestions(catalogue: Catalogue, today: date) -> list[str]:
     dated = any(s.grain != "range" for s in catalogue.sources if "sales" in s.measures)
     when = f" {_month_words(month, today)}" if dated and month.start >= first else ""
     days = (last - first).days if dated else 0
+    stock = catalogue.span("stock")
     group = next(filter(None, map(catalogue.dimension, ("category", "region", "country"))), None)
     candidates = {
         f"Top 10 products{when}": catalogue.dimension("product"),
         "Sales by month" if days > 120 else "Sales by week": days > 20,
         f"Why did sales change{when}?": when and calendar.previous(month).start >= first,
         f"Sales by {group and fmt.lower(group.label)}{when}": group,
-        "What should I reorder?": "days_of_cover" in metrics,
+        "What should I reorder?": "days_of_cover" in metrics
+        and stock
+        and (stock[1] - last).days < 14,
         "Are my ads paying off?": "acos" in metrics,
         "What should I do next?": days > 56,
         "Which products have the most refunds?": "refunds" in metrics

@@ -73,7 +73,9 @@ def _metrics(catalogue: Catalogue, period: Period) -> list[str]:
         for source in catalogue.sources
         if any(start <= period.start and period.end <= end for start, end in source.covered)
     ]
-    covering = catalogue.model_copy(update={"sources": sources})
+    held = {name for source in sources if "sales" in source.measures for name in source.dimensions}
+    dimensions = [dimension for dimension in catalogue.dimensions if dimension.name in held]
+    covering = catalogue.model_copy(update={"sources": sources, "dimensions": dimensions})
     return [name for name in _PREFERRED if is_offered(name, covering)][:_CARDS]
 
 
