@@ -25,7 +25,8 @@ lint: setup
 	$(PYTHON) -m mypy
 
 setup: .venv/installed
-	@$(PYTHON) -m insight_agents.encoder
+	@$(PYTHON) -m compileall -q layers/core statemachine functions local
+	@$(PYTHON) -m insight_agents.encoder >/dev/null
 
 .venv/installed: requirements.txt pyproject.toml
 	$(BASE_PYTHON) -m venv .venv
