@@ -79,12 +79,14 @@ def _hints(words: Sequence[Piece], rng: random.Random) -> list[str | None]:
     texts = [word.text for word in words]
     names, name_words, own = [], set(), {}
     at = 0
-    for known, run in groupby(words, lambda word: word.known):
+    for (known, _), run in groupby(words, lambda word: (word.known, word.role)):
         end = at + len(list(run))
         if known == "name":
             names.append((at, end))
         if known in ("name", "name_word"):
             name_words.update(range(at, end))
+        if known is None and words[at].role == "dimension" and end == at + 1:
+            known = "dimension" if "dimension" not in general().roles(texts[at]) else None
         if known in ("dimension", "metric"):
             own[tuple(texts[at:end])] = {known: "own"}
         at = end

@@ -23,6 +23,8 @@ _SMALL = {word: value for value, word in enumerate((
 }
 # fmt: on
 _SCALES = {"hundred": 1e2, "k": 1e3, "thousand": 1e3, "grand": 1e3, "m": 1e6, "million": 1e6}
+_FRACTIONS = {"half": 1 / 2, "a third": 1 / 3, "one third": 1 / 3, "two thirds": 2 / 3}
+_FRACTIONS |= {"a quarter": 1 / 4, "three quarters": 3 / 4, "a fifth": 1 / 5, "a tenth": 1 / 10}
 _DIGITS = re.compile(r"(\d[\d,]*(?:\.\d+)?)(k|m)?")
 _SIGNS = frozenset("$£€¥₹")
 _PERCENT = (["%"], ["percent"], ["per", "cent"], ["pct"])
@@ -70,6 +72,8 @@ def as_read(words: Sequence[Word]) -> str:
 
 def read_number(texts: Sequence[str]) -> Number | None:
     """The number that these words spell, all of them: "$ 1.5k", "twenty five percent"."""
+    if fraction := _FRACTIONS.get(" ".join(texts)):
+        return Number(100 * fraction, percent=True)
     rest = list(texts)
     sign = -1 if rest[0] in ("-", "minus") else 1
     rest = rest[sign < 0 :]
