@@ -90,4 +90,14 @@ def daily():
 def outlook():
     amounts = {"Expected sales": 9500, "Lowest likely sales": 8000, "Highest likely sales": 11000}
     facts = [Fact(label=name, value=n, kind="money", unit="USD") for name, n in amounts.items()]
-    return Result(plan=Plan(analysis="forecast", period=resolve("July 2024", TODAY)), facts=facts)
+    rows = [["May 2024", 7000], ["April 2024", 6000]]
+    table = Table(title="Totals", columns=[label("dates"), money("sales", "Sales")], rows=rows)
+    plan = Plan(analysis="forecast", period=resolve("July 2024", TODAY))
+    return Result(plan=plan, facts=facts, tables=[table])
+
+
+def spread():
+    names = ["min", "median", "mean", "max"]
+    columns = [TableColumn(name=name, label=name.title(), kind="ratio") for name in names]
+    table = Table(title="Days between orders", columns=columns, rows=[[1, 28, 45.62, 366]])
+    return Result(tables=[table], ad_hoc=True)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from insight_agents.generator.format import money
 from insight_agents.guardrail.check import faults
-from tests.guardrail.results import QUESTION, change, daily, outlook, ranking, series
+from tests.guardrail.results import QUESTION, change, daily, outlook, ranking, series, spread
 
 TRUE = {
     ranking: [
@@ -35,7 +35,11 @@ TRUE = {
         "You made a loss of $250 in March, then a profit of $1,800 in April.",
         "Profit was -$250 in March 2024.",
     ],
-    outlook: ["Sales should be about $9,500 (range: $8,000 to $11,000)."],
+    outlook: [
+        "Sales should be about $9,500 (range: $8,000 to $11,000).",
+        "Sales were $7,000 in May 2024.",
+    ],
+    spread: ["The median gap is 28 days, and 45.6 on average. The maximum was 366."],
     daily: ["North averaged $170 a day, followed by South with $100."],
 }
 FALSE = {
@@ -100,8 +104,15 @@ FALSE = {
     ],
     outlook: [
         "Sales were $9,500.",
+        "Sales should be about $9,500 (range: $11,000 to $8,000).",
+        "Sales were $7,000 in April 2024.",
         "Sales should be about $11,000.",
         "Sales should be about $9,500 (range: $9,500 to $11,000).",
+    ],
+    spread: [
+        "The median gap is 45.6 days.",
+        "The minimum gap is 366 days.",
+        "The gap is 366 days.",
     ],
     daily: ["North sold $170 in May 2024."],
 }

@@ -11,10 +11,10 @@ from insight_agents.domain.answer import Cell, Fact, Result, Table, TableColumn
 from insight_agents.domain.catalogue import Span
 from insight_agents.domain.plan import Grain, Period
 from insight_agents.domain.question import Question
-from insight_agents.guardrail.reading import qualifiers, speaks_of_mean
+from insight_agents.guardrail.reading import qualifiers, speaks_of_mean, stems
 from insight_agents.guardrail.tokens import Token, spans, tokenize
 from insight_agents.guardrail.words import METRIC_OF, QUALIFIERS
-from insight_agents.llm.aliases import named
+from insight_agents.llm.aliases import PERIOD, named
 
 _CHANGE = re.compile(r"(?<![a-z])(change|growth|effect|difference|diff|delta|gap|yoy)(?![a-z])")
 _BASELINE = re.compile(r"(?<![a-z])(previous|prior|before|baseline|earlier)(?![a-z])")
@@ -40,6 +40,8 @@ class Claim:
     """Its label makes it an average, or so much a day."""
     qualifier: str | None = None
     """One of `QUALIFIERS`, for a figure that is not what happened."""
+    stems: frozenset[str] = frozenset()
+    """Of its label."""
     elsewhen: bool = False
     """It is not about the answer's whole period, so prose must say when."""
     alone: bool = False
@@ -52,7 +54,9 @@ class Evidence:
     def __init__(self, question: Question, result: Result) -> None:
         self.question, self.result = question, result
         every = named(result)
-        self.names = {n: d for n, d in every.items() if not _metric_named(n)}
+        self.names = {
+            n: d for n, d in every.items() if not (_metric_named(n) or PERIOD.fullmatch(n))
+        }
         """Each member with its dimension. A row of a scorecard is a metric, and no member."""
         self.tokens = cache(lambda text: tokenize(text, self.names))
         wording = [result.text, result.interpretation, *result.notes, *result.sources]
@@ -126,6 +130,7 @@ class Evidence:
         marks = qualifiers(self.tokens(_BOUND.sub("range", label)))
         qualifier = next((name for name in QUALIFIERS if name in marks), None)
         claim = replace(claim, is_mean=speaks_of_mean(self.tokens(label)), qualifier=qualifier)
+        claim = replace(claim, stems=stems(self.tokens(label)))
         own = self._dates(label)
         bases = {str(token.kind) for token in self.tokens(label)} & {"year", "period"}
         if "last year" in label.lower():
@@ -151,10 +156,16 @@ class Evidence:
         return frozenset((p.start, p.end) for p in earlier)
 
     def _cells(self, number: int, table: Table) -> Iterator[Claim]:
-        titled = self._dates(table.title)
-        period = self.period if not titled or self.result.plan else titled
+        titled, plan = self._dates(table.title), self.result.plan
+        period = self.period if not titled or plan else titled
         columns = list(enumerate(table.columns))
-        blanks = {i: self._column(table, c, period) for i, c in columns if _is_figure(c)}
+        # An analysis may add a table about another time than its own.
+        heading = table.title if plan and plan.analysis and titled else ""
+
+        @cache
+        def blanks(when: str) -> dict[int, Claim]:
+            return {i: self._column(table, c, period, when) for i, c in columns if _is_figure(c)}
+
         clock = next((i for i, column in columns if column.kind == "time"), None)
         grain = self._grain([row[clock] for row in table.rows]) if clock is not None else None
         alone = len(table.rows) == 1
@@ -163,7 +174,7 @@ class Evidence:
             own = frozenset(filter(None, map(_metric_named, labels)))
             codes = [code for label in labels if own for code in _IN_CURRENCY.findall(label)]
             day = _day(row[clock]) if clock is not None else None
-            for index, blank in blanks.items():
+            for index, blank in blanks(next(filter(PERIOD.fullmatch, labels), heading)).items():
                 if isinstance(value := row[index], int | float):
                     claim = replace(
                         blank,
@@ -177,7 +188,9 @@ class Evidence:
                         claim = replace(claim, kind="money", unit=codes[0])
                     yield self._in_bucket(claim, day, grain) if day and grain else claim
 
-    def _column(self, table: Table, column: TableColumn, period: frozenset[Span]) -> Claim:
+    def _column(
+        self, table: Table, column: TableColumn, period: frozenset[Span], when: str
+    ) -> Claim:
         label = f"{column.label}, {column.name.replace('_', ' ')}"
         claim = Claim(
             0,
@@ -188,6 +201,10 @@ class Evidence:
         )
         if claim.is_change and not claim.metrics:
             claim = replace(claim, metrics=self._metrics(table.title))
+        if not self._dates(label):
+            label += "".join(
+                f", {token.text}" for token in self.tokens(when) if token.kind == "date"
+            )
         return self._timed(claim, label, period)
 
     def _grain(self, cells: list[Cell]) -> Grain:

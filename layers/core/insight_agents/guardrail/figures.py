@@ -39,6 +39,7 @@ def mismatch(said: Statement, evidence: Evidence) -> str | None:
         (_how_real, "mixes up what happened with what was expected, usual or a bound"),
         (_when, "is not the figure for that time"),
         (_which_way, "has the wrong direction, or mixes up a level and a change"),
+        (_which_one, "could be taken for another figure: use the words of its label beside it"),
     )
     if not claims:
         return "is not among the figures given"
@@ -85,10 +86,12 @@ def _per_what(said: Statement, claim: Claim, evidence: Evidence) -> bool:
 
 
 def _how_real(said: Statement, claim: Claim, evidence: Evidence) -> bool:
+    if claim.is_change:
+        return True
     if claim.qualifier:
         return claim.qualifier in said.qualifiers
     has_twin = any((mark, claim.kind) in evidence.qualified for mark in said.qualifiers)
-    return claim.is_change or claim.elsewhen or not (claim.metrics and has_twin)
+    return claim.elsewhen or not (claim.metrics and has_twin)
 
 
 def _when(said: Statement, claim: Claim, evidence: Evidence) -> bool:
@@ -140,9 +143,32 @@ def _which_way(said: Statement, claim: Claim, evidence: Evidence) -> bool:
             return said.lead not in words.ROSE or sign > 0
         if stated or written:
             return (stated or written) == sign or not sign
-        return sign >= 0 and said.lead not in ("were", "was", "at", "reached", "sold")
+        return not sign or (sign > 0 and bool(said.stems & (claim.stems | {"chan"})))
     if as_change and said.direction:
         return False
     if sign < 0:
         return bool(written) or said.is_loss
     return not said.is_loss or not claim.metrics & {"profit", "margin"}
+
+
+def _which_one(said: Statement, claim: Claim, evidence: Evidence) -> bool:
+    """Figures that nothing above tells apart, such as a mean and a median, go by their labels."""
+    figure = said.token.figure
+    assert figure
+    rivals = [
+        other
+        for other in evidence.claims
+        if _identity(other, evidence) == _identity(claim, evidence)
+        and not figure.shows(other.value)
+    ]
+    if claim.qualifier == "range" and claim.stems & {"lowe", "high"}:
+        is_upper = said.lead in ("to", "and") or "high" in said.stems
+        return is_upper == ("high" in claim.stems)
+    telling = (claim.stems - other.stems for other in rivals)
+    return all(not own or own & said.stems for own in telling)
+
+
+def _identity(claim: Claim, evidence: Evidence) -> tuple[object, ...]:
+    scope = claim.subjects, claim.metrics, claim.spans, claim.baselines
+    marks = () if evidence.result.ad_hoc else (claim.is_mean, claim.qualifier)
+    return (claim.kind, claim.is_change, *marks, *scope)

@@ -56,6 +56,8 @@ class Statement:
     is_mean: bool
     """As in "$20 a day" and "averaged $20"."""
     qualifiers: frozenset[str] = frozenset()
+    stems: frozenset[str] = frozenset()
+    """Of the words around it."""
     is_joint: bool = False
     """It is given to two members at once: "A and B sold $20"."""
     near_mean: bool = False
@@ -83,12 +85,12 @@ def read(tokens: list[Token], dimensions: dict[str, str]) -> Iterator[Sentence]:
         for clause in _clauses(_unbracketed(run)):
             joint = bool(sentence.clauses) and _joins(sentence.clauses[-1].tokens, clause)
             is_aside = sentence.clauses and all(t.kind == "number" or t.key == "to" for t in clause)
-            marks = qualifiers(sentence.clauses[-1].tokens if is_aside else clause)
+            around = sentence.clauses[-1].tokens if is_aside else clause
             for index, token in enumerate(clause):
                 if token.kind == "number":
                     said = _statement(clause, index, topic, dimensions)
-                    said = replace(said, qualifiers=marks, is_joint=joint, near_mean=near_mean)
-                    sentence.statements.append(said)
+                    said = replace(said, qualifiers=qualifiers(around), stems=stems(around))
+                    sentence.statements.append(replace(said, is_joint=joint, near_mean=near_mean))
             topic = _moved(topic, clause, len(clause), dimensions)
             sentence.clauses.append(Clause(clause, topic))
         yield sentence
@@ -107,8 +109,15 @@ def speaks_of_mean(tokens: list[Token]) -> bool:
 
 
 def qualifiers(tokens: list[Token]) -> frozenset[str]:
-    keys = {token.key for token in tokens if token.kind == "word"}
+    own = (token for token in tokens if token.kind == "word" or token.text.islower())
+    keys = {word for token in own for word in token.key.split()}
     return frozenset(name for name, marks in words.QUALIFIERS.items() if marks & keys)
+
+
+def stems(tokens: list[Token]) -> frozenset[str]:
+    """Enough of each telling word to know it in another form."""
+    keys = (words.SAME.get(t.key, t.key) for t in tokens if t.kind in ("word", "number"))
+    return frozenset(key[:4] for key in keys if key not in words.HEDGES | words.LINKS | {"of", "n"})
 
 
 def _unbracketed(sentence: list[Token]) -> list[Token]:
@@ -164,7 +173,8 @@ def _is_baseline(clause: list[Token], index: int) -> bool:
     moved = any(key in words.UP | words.DOWN for key in verbs[-2:])
     lead = keys[-1] if keys else ""
     if _lead(clause, index) == "on" and moved:
-        return not re.search(r"\b\d\d?(?!\d)", clause[index].text)  # a single day says when
+        # A single day says when.
+        return is_range or not re.search(r"\b\d\d?(?!\d)", clause[index].text)
     return lead in words.AGAINST and not (is_range and lead in ("from", "over"))
 
 
@@ -201,7 +211,7 @@ def _statement(
     later: dict[str, str] = {}
     for position, token in enumerate(after, index + 1):
         linked = _lead(clause, position) in words.LINKS | {"of"}
-        if _is_member(token, dimensions) and (linked or not has_name):
+        if _is_member(token, dimensions) and (linked or (not has_name and position - index < 3)):
             later.setdefault(dimensions[token.text], token.text)
         elif token.kind == "date" and (linked or not has_date):
             topic = topic if _is_baseline(clause, position) else replace(topic, date=token)

@@ -54,6 +54,16 @@ QUALIFIERS = {
     "expected": _set("expected expect expects forecast projected should would will course"),
 }
 """What marks a figure as something other than what happened. The first that fits a label counts."""
+SAME = {
+    word: group.split()[0]
+    for group in (
+        "average averaged mean avg",
+        "lowest low min minimum",
+        "highest high max maximum",
+        "correlation r",
+    )
+    for word in group.split()
+}
 PRONOUNS = _set("it its they their")
 LINKS = _set("for in from at by on during")
 """Tie a figure to the name or date just after it: "$90 in the West"."""

@@ -1,6 +1,7 @@
 """Stand-ins for members' names, so that a model cannot take a product title for an order."""
 
 import re
+from calendar import month_name
 from collections.abc import Callable, Iterable
 
 from insight_agents.domain.answer import Result
@@ -15,6 +16,9 @@ _WORDS = r"[^\W\d_]{1,14}(?:[ &-]{1,3}[^\W\d_]{1,14}){0,2}(?: \([A-Z]{3}\))?"
 _EDGE = r"[$£€]?\d{1,4}(?:[.,]\d{1,3})?%?"
 _BAND = rf"(?:[<>]=? ?|under |over )?{_EDGE}(?: ?(?:[–-]|to|to under) ?{_EDGE})?(?:\+| or more)?"
 _SCALE = re.compile(rf"{_BAND}|Q\d|\d{{4}}-\d\d-\d\d|yes|no", re.IGNORECASE)
+_DAY = rf"(?:\d\d?|(?:\d\d? )?(?:{'|'.join(month_name[1:])})|Q\d)"
+PERIOD = re.compile(rf"(?:{_DAY}(?: \d{{4}})? to )?(?!\d+ \d){_DAY} \d{{4}}")
+"""A label such as "1 to 9 May 2024", which is a time and no member."""
 _ALIAS = re.compile(r"\[\[\d+\]\]")
 _QUOTED_ALIAS = re.compile(rf"(['\"])({_ALIAS.pattern})\1")
 
@@ -22,7 +26,9 @@ _QUOTED_ALIAS = re.compile(rf"(['\"])({_ALIAS.pattern})\1")
 def is_plain(dimension: str, name: str) -> bool:
     """Short names such as "West" or "Office Supplies" carry meaning, and are shown as they are."""
     is_short = dimension != UNKNOWN and re.fullmatch(_WORDS, name)
-    return dimension not in PRIVATE and bool(is_short or _SCALE.fullmatch(name))
+    return dimension not in PRIVATE and bool(
+        is_short or _SCALE.fullmatch(name) or PERIOD.fullmatch(name)
+    )
 
 
 def named(result: Result) -> dict[str, str]:
