@@ -56,7 +56,7 @@ def test_dates_that_only_a_source_without_products_has_are_said_to_be_left_out(a
 def test_a_filter_that_no_source_can_apply_is_declined_and_not_dropped(amazon):
     result = amazon.run("sessions", filters=[only("product", "Tray")])
     assert result.status == "no_data"
-    assert "or a report by product" in result.text
+    assert "Load a report that gives sessions by product" in result.text
 
 
 def test_ad_spend_in_two_reports_is_subtracted_once(amazon):
@@ -95,6 +95,13 @@ def test_channels_add_up_and_keep_their_order_numbers_apart(amazon):
     result = amazon.run("conversion", period=MARCH)
     assert result.tables[0].rows == [[6 / 60]]
     assert "Shopify orders gives no conversion rate" in result.notes[0]
+
+
+def test_a_comparison_says_when_a_channel_is_loaded_for_only_one_period(amazon):
+    amazon.add("Shopify orders", [line(5, "Tray", 40, 1)], covered=[MARCH], platform="shopify")
+    text = amazon.say("sales", period=MARCH, compare=FEBRUARY).text
+    assert "Shopify orders gives no figures for 1 to 29 February 2024" in text
+    assert "not covered alike" in text
 
 
 def test_one_channels_gap_is_not_a_zero_because_another_covers_it():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from insight_agents.augmenter.calendar import EARLIEST
 from insight_agents.domain.catalogue import Source
-from insight_agents.domain.metrics import METRICS
+from insight_agents.domain.metrics import ADS, CUSTOMERS, METRICS, ORDERS, TRAFFIC
 from insight_agents.executor import fields, spans, terms
 from insight_agents.executor.declined import Declined
 from insight_agents.executor.job import Job
@@ -30,7 +30,12 @@ def require(reading: Reading, job: Job) -> None:
     if refused:
         refusal = refused[0]
         message = f"{_lacking(refusal, job)}, so I can't work out {_noun(reading)} that way."
-        if report := terms.report_with(refusal.lacks):
+        metric, report = METRICS.get(reading.formula.ref), terms.report_with(refusal.lacks)
+        if report and metric and metric.needs not in (ORDERS, CUSTOMERS):
+            column = fields.noun(refusal.lacks, job.plan, job.catalogue)
+            report = f"a report that gives {_noun(reading)} by {column}"
+            report += f" ({metric.needs})" if metric.needs in (ADS, TRAFFIC) else ""
+        if report:
             message += f" Load {report}."
         raise Declined("no_data", message)
     raise Declined("no_data", _not_loaded(reading, job))
@@ -168,17 +173,20 @@ def _left_out(reading: Reading, job: Job) -> Iterator[str]:
     formula, lanes = reading.formula, job.wanted(reading.asked)
     measures = {term.measure for term in formula.terms if not term.optional}
     skipped = {refusal.lane[0] for refusal in refused} | shop_wide
+    shorter = []
     for platform in sorted({lane[0] for lane in lanes} - skipped):
         own = [s for s in job.catalogue.sources if s.platform == platform]
         source = next((s for s in own if {"sales", *measures} & set(s.measures)), None)
         days = spans.union(*(d for lane, d in reading.cover.items() if lane[0] == platform))
         if source and days and days != reading.days:
-            yield f"The figures from {source.label} cover only {spans.words(days)}."
+            shorter.append(f"{spans.words(days)} for {source.label}")
         elif source and not days:
             when = spans.words(reading.days)
             sold = any(spans.shared(tuple(s.covered), reading.days) for s in own)
             lacking = _noun(reading) if sold else "figures"
             yield f"{source.label} gives no {lacking} for {when}, and is left out."
+    if shorter:
+        yield f"The data covers only {'; '.join(shorter)}."
 
 
 def _parts_missing(reading: Reading, job: Job) -> Iterator[str]:
@@ -187,10 +195,12 @@ def _parts_missing(reading: Reading, job: Job) -> Iterator[str]:
         noun = terms.noun(term.measure)
         if choice.refusals:
             yield f"The figure is before {noun} here, as {_lacking(choice.refusals[0], job)}."
-        elif choice.picks or term.measure in job.catalogue.measures:
-            part = " on one of your channels" if choice.picks and days == reading.days else ""
-            when = spans.words(days) + part
-            yield f"The figure is before {noun} for {when}: nothing is loaded."
+        elif choice.picks and days == reading.days:
+            views = {pick.view for pick in choice.picks}
+            given = fmt.join([s.label for s in job.catalogue.sources if s.view in views])
+            yield f"The figure allows only for the {noun} in {given}: no others are loaded."
+        elif term.measure in job.catalogue.measures:
+            yield f"The figure is before {noun} for {spans.words(days)}, as nothing is loaded."
         else:
             absent.append(term.measure)
     if absent:

@@ -14,6 +14,7 @@ from insight_agents.executor.job import Job
 from insight_agents.executor.readings import Reading, read
 from insight_agents.executor.relation import currencies_of, source_of
 from insight_agents.executor.scans import Slot
+from insight_agents.executor.sources import Lane
 from insight_agents.executor.spans import Days
 from insight_agents.executor.terms import Formula
 
@@ -144,13 +145,13 @@ def _whole(plan: Plan) -> Scope | None:
 
 
 def _note_unlike(scene: Scene, before: Sheet) -> None:
-    def part(reading: Reading) -> float:
-        return spans.count(reading.days) / spans.count(reading.asked)
+    """Says so where some platform is loaded for much more of one period than of the other."""
 
-    for ref, reading in scene.now.readings.items():
-        other = before.readings[ref]
-        uneven = (
-            abs(part(reading) - part(other)) > 0.1 or reading.cover.keys() != other.cover.keys()
-        )
-        if reading.formula.is_flow and uneven:
+    def part(reading: Reading, lane: Lane) -> float:
+        return spans.count(reading.cover.get(lane, ())) / spans.count(reading.asked)
+
+    for ref, now in scene.now.readings.items():
+        then = before.readings[ref]
+        gaps = (abs(part(now, lane) - part(then, lane)) for lane in now.cover | then.cover)
+        if now.formula.is_flow and max(gaps) > 0.1:
             scene.job.run.note("The two periods are not covered alike, so compare them with care.")

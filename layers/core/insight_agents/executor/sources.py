@@ -25,7 +25,7 @@ COARSE = "coarse"
 """Stands for the lacking column when the trouble is that a row spans too many days."""
 
 _MARKETPLACES = ("amazon", "shopify", "etsy", "ebay", "woocommerce")
-_ON_ROWS_OF_THEIR_OWN = ("refunds", "refunded_units", "discounts", "fees", "ad_spend")
+ON_ROWS_OF_THEIR_OWN = ("refunds", "refunded_units", "discounts", "fees", "ad_spend")
 """A file may give these for a whole order or account, with no product or price beside them."""
 _CALENDAR_GRAINS: dict[str, Grain] = {"month_of_year": "month", "quarter_of_year": "quarter"}
 
@@ -161,7 +161,7 @@ class Chooser:
         for name in used:
             for column in sorted(fields.stored_columns(name, selection.plan) - {"date"}):
                 if column not in have or (
-                    term.measure in _ON_ROWS_OF_THEIR_OWN
+                    term.measure in ON_ROWS_OF_THEIR_OWN
                     and column != term.measure
                     and self.probe.never_has(source, term.measure, column)
                 ):

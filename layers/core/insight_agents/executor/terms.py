@@ -181,6 +181,9 @@ def _named(name: str, plan: Plan, catalogue: Catalogue) -> Formula:
         if not side:
             needs = METRICS.get(part, metric).needs
             lacking = f"I can't work out {noun(name)} from what is loaded"
+            if part == "refunded_units" and "refunds" in catalogue.measures:
+                lacking += ", which gives the money refunded and not the units"
+                needs = "the FBA returns report, or orders with refunded quantities"
             raise Declined("no_data", f"{lacking}. Load {needs}.")
         sides.append(side)
     if name == "days_of_cover":

@@ -8,6 +8,7 @@ from insight_agents.domain.catalogue import Catalogue, Source
 from insight_agents.domain.metrics import METRICS, is_offered
 from insight_agents.domain.plan import MemberFilter, Period, Plan
 from insight_agents.executor import fields, spans, terms
+from insight_agents.executor.sources import ON_ROWS_OF_THEIR_OWN
 from insight_agents.generator import format as fmt
 
 MOST = 3
@@ -93,7 +94,9 @@ def _serves(
         return (
             term.measure in source.measures
             and set(dimensions) <= set(source.dimensions)
-            and not (dimensions and term.measure in ("refunds", "fees", "discounts"))
+            and not (
+                dimensions and term.measure in ON_ROWS_OF_THEIR_OWN and "sales" in source.measures
+            )
             and (source.grain == "day" or (whole and not daily))
             and bool(spans.shared(tuple(source.covered), spans.of(days)))
         )

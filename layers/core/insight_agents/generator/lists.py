@@ -220,7 +220,7 @@ def _series(view: View) -> Iterator[str]:
     whole = [row for row in rows if row[at] not in view.result.partial]
     whole = whole if len(whole) > 1 else rows
     whole.sort(key=lambda row: view.number(row, ref) or 0)
-    if len(rows) <= 4:
+    if 1 < len(rows) <= 4:
         yield f"{view.noun(ref)} by {grain}: {_named(view, rows)}."
     elif view.number(whole[0], ref) != view.number(whole[-1], ref):
         about = f" for {view.noun(ref)}" if len(plan.metrics) > 1 else ""
@@ -280,7 +280,7 @@ def _overall(view: View, where: str, lead: str = "") -> Iterator[str]:
     is_sum = view.formula(first).is_flow and "per_day" not in view.plan.transforms
     total, verb = view.fact(first), "came to" if is_sum else view.was(first)
     sentence = f"{lead}your {view.noun(first)}{where} {verb} {view.show(total, first)}"
-    if is_sum and view.is_counted(first):
+    if view.formula(first).is_level or (is_sum and view.is_counted(first)):
         sentence = f"{lead}you had {amount(view, total, first)}{where}"
     if view.plan.compare:
         moves = {key: view.fact(f"{first}_{key}") for key in validate.MOVES}

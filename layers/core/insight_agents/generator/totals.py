@@ -40,6 +40,8 @@ def amount(view: View, value: float | None, ref: str) -> str:
     noun, shown = view.noun(ref), view.show(value, ref)
     if value is None:
         return f"no figure for {noun}"
+    if ref == "days_of_cover":
+        return f"{shown} of cover"
     if ref == "stock":
         return f"{fmt.counted(value, 'unit')} in stock"
     if view.is_counted(ref):
@@ -128,10 +130,8 @@ def _single(view: View, row: Row, ref: str) -> str:
     value, noun = view.number(row, ref), view.noun(ref)
     if value is None:
         return f"there is no figure for {noun}{view.scope}."
-    if ref == "days_of_cover":
-        return f"you had {view.cell(row, ref)} of cover{view.scope}."
     counted = amount(view, value, ref)
-    if view.is_counted(ref) or ref == "stock":
+    if view.is_counted(ref) or view.formula(ref).is_level:
         return f"you {_VERBS.get(ref, 'had')} {counted}{view.scope}."
     loss = ", a loss" if ref == "profit" and value < 0 else ""
     return f"your {noun}{view.scope} {view.was(ref)} {view.cell(row, ref)}{loss}."
