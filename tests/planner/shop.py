@@ -88,7 +88,9 @@ def ask(*turns, shown=(), brief=None, today=TODAY):
         own = brief if brief and text is turns[-1] else Brief(route="presenter")
         planning = plan_locally(question, own, CATALOGUE, deps)
         choices = planning.suggestions if planning.outcome == "clarify" else []
-        turn = Turn(question=text, plans=planning.plans, shown=list(shown), choices=choices)
+        turn = Turn(
+            question=text, route=own.route, plans=planning.plans, shown=list(shown), choices=choices
+        )
         history = [*history, turn]
     return planning
 
@@ -120,11 +122,19 @@ def short(plan):
         *(f"having {_aspect(c.metric, c.of)}{c.op}{_number(c.value)}" for c in plan.having),
         order and f"{'desc' if order.descending else 'asc'} {_aspect(order.by, order.of)}",
         plan.limit and f"limit {plan.limit}",
+        plan.limit_share and f"limit {plan.limit_share:.0%}",
         plan.offset and f"skip {plan.offset}",
         plan.per and f"per {','.join(plan.per)}",
-        plan.summary and f"{plan.summary.fn}({','.join(plan.summary.by)})",
+        plan.summary and _summary(plan.summary),
     ]
     return " ".join(filter(None, parts))
+
+
+def _summary(summary):
+    band = summary.band
+    groups = summary.by + ([f"{band.column}{band.edges or band.width or ''}"] if band else [])
+    ranked = f" {'desc' if summary.descending else 'asc'} {summary.limit}" if summary.limit else ""
+    return f"{summary.fn}({','.join(groups)}){ranked}"
 
 
 def _dates(period):

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Indel
 
 from insight_agents.domain.catalogue import Catalogue
 from insight_agents.shops.places import aliases
@@ -118,7 +118,26 @@ class Names:
             known + self._respellings(word, is_word(word))
             for word, known in zip(wanted, options, strict=True)
         ]
-        return self._holding(slips, True) if all(slips) else None
+        found = self._holding(slips, True) if all(slips) else None
+        return found or self._by_sound(wanted, options, is_word)
+
+    def _by_sound(
+        self, words: list[str], options: list[list[str]], is_word: Callable[[str], bool]
+    ) -> Found | None:
+        """One word spelt as it sounds, where the others leave few names: "nite light"."""
+        odd = [word for word, known in zip(words, options, strict=True) if not known]
+        if len(words) < 3 or len(odd) != 1 or is_word(odd[0]) or not odd[0].isalpha():
+            return None
+        rest = self._holding([known for known in options if known], True)
+        others = {word for name in rest.names[:50] for word in tokens(name)} if rest else set()
+        like = [
+            w for w in others if w[0] == odd[0][0] and Indel.normalized_similarity(w, odd[0]) > 0.6
+        ]
+        return self._holding([known or like for known in options], True) if like else None
+
+    def containing(self, text: str) -> list[str]:
+        wanted = text.casefold()
+        return [name for name in self.names if wanted in name.casefold()]
 
     def near(self, words: Sequence[str]) -> list[tuple[float, str]]:
         """Names with a word like one of these, and how much of the words each has."""

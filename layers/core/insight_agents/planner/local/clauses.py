@@ -1,121 +1,111 @@
 """Cuts a message into its requests, and checks what the tagger would pass over as chat."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from insight_agents.planner.local.spans import Context, Span, Spans
+from insight_agents.planner.local.context import Context
+from insight_agents.planner.local.spans import RANKS, Span, Spans, drop
 from insight_agents.planner.local.tagging import whole_names
 
-_ASKS = ("what", "whats", "how", "which", "who")
 _DATED = re.compile(r"(19|20)\d\d|q[1-4]")
+_NOT_PAST = ("tomorrow", "today", "tonight", "ago")
+_LINKS = ("versus", "change", "share", "not", "test")
 
 
-def without_reset(spans: Spans) -> bool:
-    """Drops everything up to "never mind". True if the message starts afresh."""
-    resets = list(spans.of("edit", "reset"))
+@dataclass(frozen=True)
+class Clause:
+    spans: Spans
+    corrects: bool
+    """It changes the request before it: "sorry, I meant 2023"."""
+
+
+def starts_afresh(spans: Spans) -> bool:
+    """Drops everything up to "never mind", and says whether it did."""
+    resets = spans.of("edit", "reset")
     if resets:
-        spans.all = spans.all[spans.all.index(resets[-1]) + 1 :]
+        drop(*spans.all[: spans.all.index(resets[-1]) + 1])
     return bool(resets)
 
 
-def rescue(spans: Spans, context: Context) -> None:
-    """An aside may not hide the question's only period, nor an unknown word a member."""
-    for span in list(spans.all):
-        texts = [word.text for word in span.words]
+def without_chat(spans: Spans, context: Context) -> None:
+    """Chat is dropped, but it may not hide the question's only period or member."""
+    for span in spans:
         if span.role == "unknown":
-            found = context.index.find(span.text, None, context.is_word)
-            is_known = any(text in context.vocabulary.words for text in texts)
-            if any(fit.whole or not (is_known or fit.respelled) for fit in found):
-                span.role = "member"
+            _try_as_name(span, context)
         elif span.role in ("aside", "judgement"):
-            found_spans = list(_hidden(span, spans, context))
-            at = spans.all.index(span) + 1
-            spans.all[at:at] = found_spans
-    kept: list[Span] = []
-    lead: tuple[str, ...] = ()
-    for span in spans.all:
-        if span.role == "aside":
-            lead = span.lead if len(span.words) < 3 else ()
-        else:
-            span.lead, lead = lead + span.lead, ()
-            kept.append(span)
-    spans.all = kept
+            for hidden in [
+                *_hidden_name(span, spans, context),
+                *_hidden_period(span, spans, context),
+            ]:
+                spans.insert(hidden, span)
+    for span in spans.of("aside"):
+        if len(span.words) < 3 and span.after.role:
+            span.after.lead = span.lead + span.after.lead
+        drop(span)
 
 
-def _hidden(span: Span, spans: Spans, context: Context) -> Iterator[Span]:
+def _try_as_name(span: Span, context: Context) -> None:
+    is_known = any(word.text in context.vocabulary.words for word in span.words)
+    is_beside = span.follows("member") or (span.after.role == "member" and not span.after.lead)
+    if is_beside and not is_known:
+        span.role = "member"
+    elif any(fit.whole or not (is_known or fit.respelled) for fit in context.find(span.text)):
+        span.role = "member"
+
+
+def _hidden_name(span: Span, spans: Spans, context: Context) -> Iterator[Span]:
+    names = whole_names(span.words, context)
+    if names and (span.role == "judgement" or not spans.has("member")):
+        start, end = max(names, key=lambda name: name[1] - name[0])
+        texts = [word.text for word in span.words[start:end]]
+        is_plain = all(text in context.vocabulary.words or text.isdigit() for text in texts)
+        if not is_plain and len("".join(texts)) > 3:
+            yield Span("member", "", span.words[start:end], span.start + start, ("for",))
+
+
+def _hidden_period(span: Span, spans: Spans, context: Context) -> Iterator[Span]:
     texts = [word.text for word in span.words]
-    longest = max(
-        whole_names(span.words, context), key=lambda name: name[1] - name[0], default=None
-    )
-    if longest:
-        words = span.words[longest[0] : longest[1]]
-        is_plain = all(w.text in context.vocabulary.words or w.text.isdigit() for w in words)
-        is_needed = span.role == "judgement" or not spans.first("member")
-        if not is_plain and is_needed and len("".join(texts[longest[0] : longest[1]])) > 3:
-            yield Span("member", "name", words, span.start + longest[0], ("for",))
-    if spans.first("period"):
-        return
-    for at, text in enumerate(texts):
-        is_past = context.vocabulary.roles(text).get("time") == "sure" and text not in (
-            "tomorrow",
-            "today",
-            "tonight",
-            "ago",
-        )
-        size = (
-            2
-            if text == "last"
-            and texts[at + 1 : at + 2] in (["week"], ["month"], ["quarter"], ["year"])
-            else 0
-        )
-        if is_past or _DATED.fullmatch(text):
-            size = 1 + bool(texts[at + 1 :] and _DATED.fullmatch(texts[at + 1]))
-        if size:
+    for at, text in enumerate(texts if not spans.has("period") else []):
+        following = texts[at + 1] if at + 1 < len(texts) else ""
+        is_named = context.vocabulary.roles(text).get("time") == "sure" and text not in _NOT_PAST
+        is_last = text == "last" and following in ("week", "month", "quarter", "year")
+        if is_named or is_last or _DATED.fullmatch(text):
+            size = 2 if is_last or _DATED.fullmatch(following) else 1
             yield Span("period", "", span.words[at : at + size], span.start + at, ("in",))
             return
 
 
-def clauses(spans: Spans) -> list[tuple[Spans, bool]]:
-    """Each request, and whether it corrects the one before it."""
-    found: list[tuple[list[Span], bool]] = [([], False)]
-    tails: list[tuple[str, ...]] = []
+def clauses(spans: Spans) -> list[Clause]:
+    parts: list[tuple[list[Span], bool]] = [([], False)]
     for at, span in enumerate(spans.all):
-        so_far, rest = found[-1][0], spans.all[at:]
-        is_asked = any(
-            s.role in ("metric", "verb", "dimension") or s.meaning == "sold" for s in so_far
-        )
-        if is_asked and span.is_a("edit", "fix") and any(s.role != "edit" for s in rest):
-            found.append(([], True))
-            tails.append(())
-        elif is_asked and _starts_anew(span, so_far, rest):
-            found.append(([], False))
-            tails.append(span.lead[:1])
-        found[-1][0].append(span)
-    tails.append(spans.tail)
-    return [
-        (Spans(own, tail), corrects) for (own, corrects), tail in zip(found, tails, strict=True)
-    ]
+        so_far, rest = parts[-1][0], spans.all[at:]
+        if _has(so_far, "metric", "verb", "dimension") or any(s.meaning == "sold" for s in so_far):
+            if span.is_a("edit", "fix") and any(other.role != "edit" for other in rest):
+                parts.append(([], True))
+            elif _is_another(so_far, rest):
+                parts.append(([], False))
+        parts[-1][0].append(span)
+    tails = [own[0].lead[:1] for own, _ in parts[1:]] + [spans.tail]
+    return [Clause(Spans(own, tail), fix) for (own, fix), tail in zip(parts, tails, strict=True)]
 
 
-def _starts_anew(span: Span, so_far: list[Span], rest: list[Span]) -> bool:
+def _has(spans: Sequence[Span], *roles: str) -> bool:
+    return any(span.role in roles for span in spans)
+
+
+def _is_another(first: Sequence[Span], second: Sequence[Span]) -> bool:
     """A second question differs from the first in its shape or in its period."""
-    if not span.led_by("and", "?", ".", "also", ";", "plus"):
+    opener = second[0]
+    if not opener.led_by("and", "?", ".", "also", ";", "plus"):
         return False
-    is_question = (
-        span.led_by(*_ASKS, "my", "our", "the") or span.role == "count" or span.text == "who"
-    )
-    groups = [{s.meaning for s in side if s.role == "dimension"} for side in (so_far, rest)]
-    ranks = [any(s.role in ("high", "low") for s in side) for side in (so_far, rest)]
-    dated = [{s.text for s in side if s.role == "period"} for side in (so_far, rest)]
-    has_metric = any(s.role in ("metric", "verb") for s in rest)
-    if ranks[1] and groups[1] and span.role in ("high", "low", "dimension", "number"):
-        return groups[0] != groups[1] and (
-            bool(groups[0])
-            and ranks[0]
-            or not groups[0]
-            and not ranks[0]
-            and (is_question or span.role != "dimension")
-        )
-    is_linked = any(s.role in ("versus", "change", "share", "not", "test") for s in so_far + rest)
-    is_dated = all(dated) and dated[0] != dated[1] and span.role in ("metric", "count", "verb")
-    return is_dated and has_metric and not is_linked
+    groups = [{s.meaning for s in side if s.role == "dimension"} for side in (first, second)]
+    if _has(second, *RANKS) and groups[1] and opener.role in (*RANKS, "dimension", "number"):
+        if groups[0]:
+            return _has(first, *RANKS) and not groups[0] & groups[1]
+        is_asked = opener.led_by("what", "which", "my", "our", "the") or opener.text == "who"
+        return not _has(first, *RANKS) and (is_asked or opener.role != "dimension")
+    dates = [{s.text for s in side if s.role == "period"} for side in (first, second)]
+    is_dated = all(dates) and dates[0] != dates[1] and not any("that " in text for text in dates[1])
+    is_asked = opener.role in ("metric", "count", "verb") and _has(second, "metric", "verb")
+    return is_dated and is_asked and not _has([*first, *second], *_LINKS)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from insight_agents.domain.catalogue import Catalogue
-from insight_agents.planner.local.spans import Refusal
+from insight_agents.planner.local.context import Refusal
 from insight_agents.planner.local.vocabulary import general, phrase
 from insight_agents.planner.local.words import Word, as_written
 from insight_agents.planner.members import forms, tokens
@@ -60,6 +60,8 @@ def starters(catalogue: Catalogue) -> list[str]:
 
 def chosen(reply: str, choices: Sequence[str]) -> str | None:
     """The offered question that a reply picks, by its place or by words that only it has."""
+    if not choices:
+        return None
     known = general()
     words = [word for word in phrase(reply) if word.isalnum()]
     words = [w for w in words if not known.roles(w).keys() & {"filler", "edit"} or w == "all"]

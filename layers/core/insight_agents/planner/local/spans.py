@@ -1,19 +1,18 @@
-"""A question as labelled stretches of words, and the refusal that reading it may end in."""
+"""A question as labelled stretches of words."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
-from typing import Literal
 
-from insight_agents.domain.catalogue import Catalogue
 from insight_agents.domain.plan import Filter, Period
-from insight_agents.domain.question import Turn
-from insight_agents.planner.local.vocabulary import Senses, Vocabulary
+from insight_agents.planner.local.vocabulary import Senses
 from insight_agents.planner.local.words import Number, Word, as_read, as_written
-from insight_agents.planner.members import Index
 
 GRAINS = ("day", "week", "month", "quarter", "year")
-Outcome = Literal["not_understood", "beyond", "clarify", "no_data", "out_of_scope", "not_mine"]
+EACH = ("by", "per", "each", "every")
+WHICH = ("which", "what")
+AND = ("and", ",", "&")
+TOGETHER = ("combined", "together", "altogether")
+RANKS = ("high", "low")
 
 
 @dataclass(eq=False)
@@ -30,11 +29,13 @@ class Span:
     filters: list[Filter] = field(default_factory=list)
     """What a resolved member or reference keeps."""
     family: bool = False
-    """It names a kind of thing, such as "mugs", and not one member."""
+    """It stands for many members, as "mugs" does."""
     counted: str | None = None
     """The dimension whose members a metric counts, when the question says "how many"."""
     statistic: str | None = None
     used: bool = False
+    row: "list[Span]" = field(default_factory=list, repr=False)
+    """All the spans of its question."""
 
     @property
     def end(self) -> int:
@@ -49,18 +50,44 @@ class Span:
         return as_written(self.words)
 
     @property
+    def before(self) -> "Span":
+        at = self.row.index(self) if self in self.row else 0
+        return self.row[at - 1] if at else NOTHING
+
+    @property
+    def after(self) -> "Span":
+        at = self.row.index(self) + 1 if self in self.row else len(self.row)
+        return self.row[at] if at < len(self.row) else NOTHING
+
+    @property
     def entity(self) -> str | None:
         """The dimension that it names, also when it was read as a count: "customers"."""
         if self.role == "dimension" or self.counted:
             return self.counted or self.meaning
-        counts = self.role == "metric" and self.meaning in ("orders", "customers", "order_items")
+        counts = self.is_a("metric", "orders", "customers", "order_items")
         return self.senses.get("dimension") if counts else None
+
+    @property
+    def dimension(self) -> str:
+        """The dimension or column that a member's filter is on."""
+        return about(self.filters[-1]) if self.filters else ""
 
     @property
     def is_plural(self) -> bool:
         texts = [word.text for word in self.words]
         noun = texts[texts.index("of") - 1] if "of" in texts[1:] else texts[-1]
-        return noun == "people" or (noun.endswith("s") and not noun.endswith(("ss", "us")))
+        return noun.endswith("people") or (noun.endswith("s") and not noun.endswith(("ss", "us")))
+
+    @property
+    def is_governed(self) -> bool:
+        """Whether the question ranks, counts, lists or splits by this dimension."""
+        span = self
+        while not span.lead and span.before.role in ("member", "verb", "metric", "period"):
+            span = span.before
+        if span.led_by(*EACH, "which", "list", "across") or span.lead[-1:] == ("what",):
+            return True
+        is_close = span.led_only_by("performing", "of", "my", "our", "the")
+        return is_close and span.before.role in (*RANKS, "number", "count", "sort")
 
     def is_a(self, role: str, *meanings: str) -> bool:
         return self.role == role and (not meanings or self.meaning in meanings)
@@ -68,101 +95,112 @@ class Span:
     def led_by(self, *words: str) -> bool:
         return any(word in self.lead for word in words)
 
+    def led_only_by(self, *words: str) -> bool:
+        return all(word in words for word in self.lead)
 
-NOTHING = Span("", "", [Word("", "", "")], -1, ("", "", "", "", "", ""))
+    def follows(self, *roles: str) -> bool:
+        """Whether a span in one of these roles stands right before it, with no word between."""
+        return not self.lead and self.before.role in roles
+
+    def earlier(self, fits: Callable[["Span"], object]) -> "Span | None":
+        """The nearest unused span before this one that fits."""
+        others = self.row[: self.row.index(self)] if self in self.row else []
+        return next((other for other in reversed(others) if not other.used and fits(other)), None)
+
+    def later(self, fits: Callable[["Span"], object]) -> "Span | None":
+        others = self.row[self.row.index(self) + 1 :] if self in self.row else []
+        return next((other for other in others if not other.used and fits(other)), None)
+
+    def becomes(self, role: str, meaning: str) -> None:
+        self.role, self.meaning = role, meaning
+
+    def implies(self, role: str, meaning: str, *lead: str) -> "Span":
+        """A span that the question leaves unsaid, in this one's place."""
+        return Span(role, meaning, self.words, self.start, lead)
+
+    def absorb(self, *others: "Span") -> None:
+        """Makes one span of a phrase, which then starts where its first part did."""
+        first = min([self, *others], key=lambda part: part.start)
+        self.lead, self.start = first.lead, first.start
+        drop(*others)
+
+
+NOTHING = Span("", "", [Word("", "", "")], -1, ("",) * 6, used=True)
 """What lies beyond either end of a question."""
 
 
 class Spans:
-    """The spans that are still to be accounted for, in order."""
+    """The spans of one request. Iterating gives those that are still to be accounted for."""
 
-    def __init__(self, spans: Sequence[Span], tail: tuple[str, ...] = ()) -> None:
+    def __init__(self, spans: Iterable[Span], tail: tuple[str, ...] = ()) -> None:
         self.all = list(spans)
         self.tail = tail
         """The filler after the last span."""
+        for span in self.all:
+            span.row = self.all
 
     def __iter__(self) -> Iterator[Span]:
         return (span for span in list(self.all) if not span.used)
 
-    def of(self, role: str, *meanings: str) -> Iterator[Span]:
+    def of(self, role: str, *meanings: str) -> list[Span]:
+        return [span for span in self if span.is_a(role, *meanings)]
+
+    def each(self, role: str, *meanings: str) -> Iterator[Span]:
+        """Like `of`, for a loop that uses up or changes the spans ahead of it."""
         return (span for span in self if span.is_a(role, *meanings))
 
     def first(self, role: str, *meanings: str) -> Span | None:
-        return next(self.of(role, *meanings), None)
+        return next(self.each(role, *meanings), None)
+
+    def find(self, fits: Callable[[Span], object]) -> Span | None:
+        return next((span for span in self if fits(span)), None)
 
     def take(self, role: str, *meanings: str) -> list[Span]:
-        taken = list(self.of(role, *meanings))
+        taken = self.of(role, *meanings)
         use(*taken)
         return taken
 
-    def before(self, span: Span) -> Span:
-        at = self.all.index(span) if span in self.all else 0
-        return self.all[at - 1] if at else NOTHING
+    def has(self, *roles: str) -> bool:
+        return any(span.role in roles for span in self)
 
-    def after(self, span: Span) -> Span:
-        at = self.all.index(span) + 1 if span in self.all else len(self.all)
-        return self.all[at] if at < len(self.all) else NOTHING
-
-    def nearest(self, span: Span, fits: Callable[[Span], object], step: int = -1) -> Span | None:
-        """The first unused span that fits, looking back from this one, or forward."""
-        at = self.all.index(span)
-        others = reversed(self.all[:at]) if step < 0 else self.all[at + 1 :]
-        return next((other for other in others if not other.used and fits(other)), None)
-
-    def trail(self, span: Span) -> tuple[str, ...]:
-        """The filler that follows this span."""
-        following = self.after(span)
-        return self.tail if following is NOTHING else following.lead
+    def had(self, role: str, *meanings: str) -> bool:
+        """Whether the question has such a span, used or not."""
+        return any(span.is_a(role, *meanings) for span in self.all)
 
     def says(self, *words: str) -> bool:
+        """Whether one of these words is in the filler."""
         return any(span.led_by(*words) for span in self.all) or any(w in self.tail for w in words)
 
-    def absorb(self, span: Span, *others: Span) -> None:
-        """Makes one span of a phrase, which then starts where its first part did."""
-        parts = sorted([span, *others], key=lambda part: part.start)
-        span.lead, span.start = parts[0].lead, parts[0].start
-        self.all = [other for other in self.all if other not in others]
-        use(*others)
+    def next_word(self, span: Span) -> str:
+        """The filler word right after this span, if there is one."""
+        trail = self.tail if span.after is NOTHING else span.after.lead
+        return trail[0] if trail else ""
+
+    def insert(self, span: Span, before: Span | None = None) -> Span:
+        """Puts a span ahead of another, or of them all."""
+        self.all.insert(self.all.index(before) if before else 0, span)
+        span.row = self.all
+        return span
+
+    def swap(self, span: Span, parts: Sequence[Span]) -> None:
+        for part in parts:
+            self.insert(part, span)
+        drop(span)
 
 
 def use(*spans: Span | None) -> None:
     for span in spans:
-        if span and span is not NOTHING:
+        if span:
             span.used = True
 
 
-@dataclass(frozen=True)
-class Context:
-    """Everything but the words."""
-
-    catalogue: Catalogue
-    vocabulary: Vocabulary
-    index: Index
-    today: date
-    week_start: int
-    is_word: Callable[[str], bool]
-    previous: Turn | None = None
+def drop(*spans: Span) -> None:
+    """Takes spans out of their question, so that their neighbours meet."""
+    for span in spans:
+        span.used = True
+        if span in span.row:
+            span.row.remove(span)
 
 
-class Refusal(Exception):  # noqa: N818
-    """Why there is no plan. `swaps` could each stand in for the words of `spans`."""
-
-    def __init__(
-        self,
-        outcome: Outcome,
-        message: str = "",
-        spans: Sequence[Span] = (),
-        swaps: Sequence[str] = (),
-    ) -> None:
-        super().__init__(message)
-        self.outcome: Outcome = outcome
-        self.message, self.spans, self.swaps = message, spans, swaps
-
-
-def not_understood(*spans: Span) -> Refusal:
-    quoted = " or ".join(dict.fromkeys(f"“{span.written[:60]}”" for span in spans[:3]))
-    return Refusal("not_understood", f"I didn't understand {quoted} in that question.", spans)
-
-
-def beyond(what: str) -> Refusal:
-    return Refusal("beyond", f"I can't work out {what} yet.")
+def about(rule: Filter) -> str:
+    return rule.column if rule.kind == "number" else rule.dimension

@@ -7,14 +7,18 @@ from pathlib import Path
 
 from insight_agents.domain.catalogue import Catalogue
 from insight_agents.domain.metrics import METRICS, is_offered
-from insight_agents.planner.local.words import NUMBER_WORDS, split
+from insight_agents.planner.local.words import NUMBER_WORDS, Word, split
 from insight_agents.planner.members import ByVersion
 
 Phrase = tuple[str, ...]
 Senses = dict[str, str]
 """A phrase's meaning in each role that it can play."""
+Named = dict[Phrase, tuple[str, str]]
+"""The role and the name of the column that each phrase names."""
 
 LONGEST_PHRASE = 6
+OPTIONAL_COLUMNS = ("rating", "shipping_cost", "tax")
+_SUFFIXES = ("name", "description", "title", "id", "no", "number", "code", "type", "method")
 
 # Meanings that another column can stand in for, when the shop has none by that name.
 _STAND_INS = {
@@ -82,6 +86,9 @@ class Vocabulary:
                 if senses := self.senses.get(tuple(texts[start:end])):
                     yield start, end, senses
 
+    def of(self, words: Sequence[Word]) -> Senses:
+        return self.senses.get(tuple(word.text for word in words), {})
+
     def roles(self, text: str) -> Senses:
         return self.senses.get((text,), {})
 
@@ -105,7 +112,7 @@ def of_shop(catalogue: Catalogue) -> Vocabulary:
 @lru_cache(maxsize=16)
 def _of_shop(key: ByVersion) -> Vocabulary:
     catalogue = key.catalogue
-    named: dict[Phrase, tuple[str, str]] = {}
+    named: Named = {}
     for column in catalogue.columns:
         role = "dimension" if column.unit == "date" else "metric"
         for words in _names(column.name, column.label, *column.synonyms):
@@ -117,21 +124,17 @@ def _of_shop(key: ByVersion) -> Vocabulary:
         for words in _names(*dimension.synonyms):
             named.setdefault(words, ("dimension", dimension.name))
 
-    tied = _tied_meanings(catalogue, named)
-    senses = dict(general().senses)
-    for words, known in senses.items():
-        if known.get("dimension") in tied:
-            senses[words] = known | {"dimension": tied[known["dimension"]]}
-    for words, (role, name) in named.items():
-        known = {r: m for r, m in senses.get(words, {}).items() if r != "unknown"}
-        if role != "metric" or not _outranks(known.get("metric"), catalogue):
-            senses[words] = known | {role: name}
-    short = {
-        words: owner for words, owner in _short_names(named).items() if _is_free(words, senses)
+    ties = {"dimension": _tied_dimensions(catalogue, named), "metric": _tied_columns(named)}
+    senses = {
+        words: {role: ties.get(role, {}).get(meaning, meaning) for role, meaning in known.items()}
+        for words, known in general().senses.items()
     }
-    for words, (role, name) in short.items():
-        known = {r: m for r, m in senses.get(words, {}).items() if r != "unknown"}
-        senses[words] = known | {role: name}
+    short = _short_names(named, senses)
+    for words, (role, name) in (short | named).items():
+        known = senses.get(words, {})
+        if role != "metric" or not _outranks(known.get("metric"), catalogue):
+            kept = {r: m for r, m in known.items() if r not in ("unknown", "band", "filler", role)}
+            senses[words] = {role: name} | kept
     return Vocabulary(senses, [*named, *short])
 
 
@@ -154,7 +157,7 @@ def _outranks(meaning: str | None, catalogue: Catalogue) -> bool:
     )
 
 
-def _tied_meanings(catalogue: Catalogue, named: Mapping[Phrase, tuple[str, str]]) -> dict[str, str]:
+def _tied_dimensions(catalogue: Catalogue, named: Named) -> dict[str, str]:
     tied = {dimension.name: dimension.name for dimension in catalogue.dimensions}
     for meaning, texts in entries()["dimension"].items():
         if meaning in ("day", "week", "month", "quarter", "year", "line", "order", "time"):
@@ -171,21 +174,28 @@ def _tied_meanings(catalogue: Catalogue, named: Mapping[Phrase, tuple[str, str]]
     return tied
 
 
-def _short_names(named: Mapping[Phrase, tuple[str, str]]) -> dict[Phrase, tuple[str, str]]:
+def _tied_columns(named: Named) -> dict[str, str]:
+    """General words for columns that only some shops have: "postage" for their Freight."""
+    owners = (
+        (meaning, named.get(phrase(text)))
+        for meaning in OPTIONAL_COLUMNS
+        for text in reversed(entries()["metric"][meaning])
+    )
+    return {meaning: owner[1] for meaning, owner in owners if owner and owner[0] == "metric"}
+
+
+def _short_names(named: Named, senses: Mapping[Phrase, Senses]) -> Named:
     """Parts of longer names that fit one column only: "tier" for "Loyalty Tier"."""
     owners: dict[Phrase, set[tuple[str, str]]] = {}
     for words, owner in named.items():
         for cut in range(1, len(words)):
             for part in (words[:cut], words[cut:]):
-                if len("".join(part)) > 2:
-                    owners.setdefault(part, set()).add(owner)
-    return {
-        part: next(iter(found))
-        for part, found in owners.items()
-        if len(found) == 1 and part not in named
-    }
-
-
-def _is_free(words: Phrase, senses: Mapping[Phrase, Senses]) -> bool:
-    known = senses.get(words, {})
-    return known.keys() <= {"unknown", "band"} or words[-1] in ("type", "types", "group", "groups")
+                is_stem = part == words[:-1] and words[-1] in _SUFFIXES
+                roles = senses.get(part, {}).keys()
+                is_free = roles <= {"unknown", "band", "sort"} or part[-1].startswith(
+                    ("type", "group")
+                )
+                is_free |= is_stem and not roles & {"metric", "dimension", "verb", "time"}
+                for form in _with_plural(part) if is_free and len("".join(part)) > 2 else ():
+                    owners.setdefault(form, set()).add(owner)
+    return {part: min(found) for part, found in owners.items() if len(found) == 1}

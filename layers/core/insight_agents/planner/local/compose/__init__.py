@@ -1,0 +1,1 @@
+"""Builds a plan from resolved spans. Each step takes the spans that it can account for."""

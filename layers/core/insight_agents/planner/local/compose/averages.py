@@ -1,0 +1,160 @@
+"""Averages, medians and ratios: of what, and over what."""
+
+from insight_agents.domain.plan import Summary
+from insight_agents.planner.local.compose.draft import Draft
+from insight_agents.planner.local.compose.metrics import (
+    PER_ORDER,
+    count_of,
+    is_total,
+    line_column,
+    metric_of,
+    ratio,
+)
+from insight_agents.planner.local.context import not_understood
+from insight_agents.planner.local.spans import AND, GRAINS, RANKS, WHICH, Span, Spans, drop, use
+
+_PER = ("per", "/", "a", "an", "each", "every")
+_UNITS = (*GRAINS, "order", "customer", "line", "product", "sku")
+_DAILY = ("sessions", "page_views", "ad_spend", "ad_sales", "clicks", "impressions")
+_DAY_KINDS = ("weekday", "day_type")
+
+
+def read_averages(draft: Draft) -> None:
+    for word in draft.spans.each("statistic"):
+        is_condition = word.before.role == "test" and word.led_only_by(
+            "the", "overall", "our", "my"
+        )
+        if not is_condition:
+            _statistic(word, draft)
+    for bottom in draft.spans:
+        if _is_divisor(bottom, draft.spans):
+            _per_day(bottom, draft) if bottom.entity == "day" else _per(bottom, draft)
+    for word in draft.spans.of("share", "ratio"):
+        metrics = sorted(draft.spans.of("metric"), key=lambda s: abs(s.start - word.start))[:2]
+        if len(metrics) == 2:
+            top, bottom = sorted(metrics, key=lambda span: span.start)
+            top.meaning = ratio(metric_of(top, draft.catalogue), metric_of(bottom, draft.catalogue))
+            use(word, bottom)
+
+
+def _statistic(word: Span, draft: Draft) -> None:
+    spans, after = draft.spans, word.after
+    metric = _subject(word)
+    if not metric and after.entity == "order" and not after.lead and not after.is_plural:
+        metric = after
+        metric.becomes("metric", "order_value")
+    metric = metric or spans.insert(word.implies("metric", draft.fallback, *word.lead), word)
+    unit = _unit(word, metric, draft)
+    shared = [metric]
+    while shared[-1].after.role == "metric" and shared[-1].after.led_by(*AND):
+        if not unit and is_total(shared[-1].after.meaning, draft.catalogue):
+            break
+        shared.append(shared[-1].after)
+    for span in shared:
+        _average(span, word.meaning, unit.entity if unit else None, draft)
+    parts = [word, *([unit] if unit and unit.start < metric.start else [])]
+    if metric.before in parts and not metric.lead:
+        metric.absorb(*parts)
+    use(word, unit)
+
+
+def _subject(word: Span) -> Span | None:
+    """The metric after the word, or for "on average" the one before it."""
+
+    def is_metric(span: Span) -> bool:
+        return span.role == "metric" and not (
+            span.entity and not span.is_plural and not span.counted
+        )
+
+    later, earlier = word.later(is_metric), word.earlier(is_metric)
+    is_trailing = word.led_by("on") or bool(
+        later and later.led_by(*AND) and later is not word.after
+    )
+    return (earlier or later) if is_trailing else (later or earlier)
+
+
+def _unit(word: Span, metric: Span, draft: Draft) -> Span | None:
+    """What is averaged over: "average daily sales", "per customer", "the typical order"."""
+    nouns = [s for s in draft.spans if s is not metric and s.entity and not s.is_plural]
+    for span in nouns:
+        first = span.before if span.follows("member") else span
+        is_beside = first.before is word and not first.lead
+        if is_beside or (span is word.before and not word.lead and span.text.endswith("ly")):
+            return span
+    for span in nouns if is_total(metric.meaning, draft.catalogue) else ():
+        lead = (span.before if span.follows("member") else span).lead
+        is_each = lead[-1:] in (("each",), ("every",)) and bool({"for", "in", "of"} & set(lead))
+        is_unit = span.entity in _UNITS and (not is_each or span.entity == "order")
+        if lead and lead[-1] in _PER and is_unit:
+            return span
+    return None
+
+
+def _average(span: Span, fn: str, over: str | None, draft: Draft) -> None:
+    catalogue = draft.catalogue
+    if span.meaning in PER_ORDER:
+        span.meaning, over = PER_ORDER[span.meaning], "order"
+    adds_up = is_total(span.meaning, catalogue)
+    over = over or (_usual_unit(span, draft) if adds_up else "line")
+    span.counted = None
+    if over == "line" or (fn == "avg" and not adds_up):
+        if line_column(span.meaning, catalogue):
+            span.statistic = fn
+        elif fn != "avg":
+            raise not_understood(span)
+        return
+    is_distinct = span.meaning == "customers" or span.meaning.startswith("count:")
+    is_distinct |= (span.meaning, over) in (("orders", "product"), ("orders", "sku"))
+    if fn == "avg" and over == "day" and not is_distinct:
+        draft.transform("per_day")
+    elif fn == "avg" and over not in GRAINS and not is_distinct:
+        span.meaning = ratio(span.meaning, count_of(over))
+    else:
+        draft.summarise(over, Summary(fn="avg" if fn == "avg" else "median"))
+
+
+def _usual_unit(span: Span, draft: Draft) -> str:
+    """What a total is averaged over when the question does not say."""
+    if span.text in ("spend", "spending", "lifetime value") and draft.context.has("customer"):
+        return "customer"
+    is_daily = any(s.entity in _DAY_KINDS or s.dimension in _DAY_KINDS for s in draft.spans)
+    has_lines = draft.context.has("order", "product") and span.meaning not in _DAILY
+    is_stored = line_column(span.meaning, draft.catalogue)
+    return "line" if has_lines and is_stored and not is_daily else "day"
+
+
+def _is_divisor(span: Span, spans: Spans) -> bool:
+    if span.lead[-1:] == ("a",):
+        return span.entity == "day" and spans.says("many", "much", "do")
+    is_unit = span.role == "metric" or span.entity in ("order", "line", "customer", "day")
+    return span.lead[-1:] in (("per",), ("/",)) and is_unit and span.after.role != "band"
+
+
+def _per_day(day: Span, draft: Draft) -> None:
+    """ "Sales per day" is a series, unless it is what other things are ranked by."""
+    is_rate = day.lead[-1] != "per" or (draft.base and not draft.spans.has("metric"))
+    is_ranked_by = day.earlier(lambda span: span.role == "dimension" and span.led_by(*WHICH))
+    if is_rate or is_ranked_by:
+        draft.transform("per_day")
+        use(day)
+
+
+def _per(bottom: Span, draft: Draft) -> None:
+    """ "Units per order", "page views per session"."""
+    spans = draft.spans
+    top = bottom.earlier(lambda span: span.role == "metric")
+    if not top and (draft.base or draft.implied):
+        top = spans.insert(bottom.implies("metric", draft.fallback), bottom)
+    is_within = bottom.entity == "customer" and bottom.before is not top and spans.has(*RANKS)
+    if not top or not is_total(top.meaning, draft.catalogue) or is_within:
+        return
+    if spans.has("band") and bottom.entity in ("order", "customer"):
+        return  # a distribution is of each one's own total
+    if top.meaning.startswith("count:") and bottom.entity:
+        draft.summarise(bottom.entity, Summary(fn="avg"))
+    else:
+        top.meaning = ratio(
+            top.meaning, count_of(bottom.entity) if bottom.entity else bottom.meaning
+        )
+    top.counted = None
+    drop(bottom)

@@ -1,0 +1,245 @@
+"""Follow-ups, as edits of the previous plan."""
+
+from typing import Any
+
+from insight_agents.augmenter import calendar
+from insight_agents.domain.plan import (
+    TIME,
+    Filter,
+    MemberFilter,
+    Period,
+    Plan,
+    SubsetFilter,
+    Summary,
+)
+from insight_agents.planner.local.compose.draft import Draft
+from insight_agents.planner.local.resolve.labels import GOODS
+from insight_agents.planner.local.spans import RANKS, Span, Spans, about
+from insight_agents.planner.members import PLACES
+
+Update = dict[str, Any]
+
+_CUES = ("and", "now", "but", "then", "only", "just")
+_SPLITS = ("break", "split", "divide", "down", "further", "each")
+_UNRANKED: Update = {
+    "limit": None,
+    "limit_share": None,
+    "offset": 0,
+    "order": None,
+    "per": [],
+    "having": [],
+}
+_SHAPE = ("dimensions", "grain", "summary", "transforms", *_UNRANKED)
+
+
+def is_follow_up(spans: Spans, chance: float) -> bool:
+    """`chance` is the tagger's. A whole question with no word that points back stands alone."""
+    opening = spans.all[0].lead[:3] if spans.all else spans.tail
+    is_cued = any(word in _CUES for word in opening) or any(map(_points_back, spans))
+    has_metric = spans.has("metric", "verb", "count")
+    has_noun = any(span.entity for span in spans)
+    is_whole = (has_metric and spans.has("period", "dimension", "member")) or (
+        has_noun and spans.has(*RANKS)
+    )
+    if is_whole:
+        is_pointed = any(span.role in ("reference", "ordinal") for span in spans)
+        return (is_cued and (chance > 0.1 or opening[:1] == ("and",))) or (
+            is_pointed and chance > 0.5
+        )
+    return is_cued or chance > 0.5 or not (has_metric or has_noun)
+
+
+def _points_back(span: Span) -> bool:
+    if span.role == "reference":
+        return not span.earlier(lambda other: other.entity or other.role == "member")
+    if span.role == "period" and span.text.startswith(("that ", "the same ", "then")):
+        return not any(other.role == "period" for other in span.row if other is not span)
+    return span.is_a("edit", "add", "swap", "same", "fix")
+
+
+def edit(base: Plan, draft: Draft) -> Plan:
+    new = draft.plan()
+    plan = base
+    if draft.spans.had("member", "reference"):
+        plan = plan.model_copy(update=_narrowed(plan, draft))
+    for change in (_period, _filters, _shape, _metrics):
+        plan = plan.model_copy(update=change(plan, new, draft))
+    return plan
+
+
+def _narrowed(plan: Plan, draft: Draft) -> Update:
+    """After "that state", the old ranking has done its work."""
+    named = {about(rule) for rule in draft.filters}
+    is_many = any(span.family for span in draft.spans.all if span.meaning == "reference")
+    is_kept = is_many and not draft.groups
+    update = _UNRANKED | {"summary": None, "transforms": []}
+    update["dimensions"] = [name for name in plan.dimensions if is_kept or name not in named]
+    if draft.metrics or draft.groups or draft.implied:
+        update["compare"] = None
+    if plan.limit or draft.period:
+        update["grain"] = None
+    return update
+
+
+def _period(plan: Plan, new: Plan, draft: Draft) -> Update:
+    if not new.period and not draft.all_time:
+        return {}
+    update: Update = {"period": new.period, "compare": new.compare or _baseline(plan, new.period)}
+    update["filters"] = [_moved(rule, plan.period, new.period) for rule in plan.filters]
+    return update
+
+
+def _baseline(plan: Plan, period: Period | None) -> Period | None:
+    """A comparison moves with its period."""
+    if not (plan.compare and plan.period and period):
+        return None
+    is_yearly = plan.compare.start == calendar.year_earlier(plan.period).start
+    return calendar.year_earlier(period) if is_yearly else calendar.previous(period)
+
+
+def _moved(rule: Filter, old: Period | None, new: Period | None) -> Filter:
+    """A subset that was drawn from the question's period follows it."""
+    if isinstance(rule, SubsetFilter) and rule.plan.period == old:
+        return rule.model_copy(update={"plan": rule.plan.model_copy(update={"period": new})})
+    return rule
+
+
+def _filters(plan: Plan, new: Plan, draft: Draft) -> Update:
+    spans, filters = draft.spans, plan.filters
+    if spans.had("edit", "whole") or (not spans.all and spans.says("overall")):
+        lifted = {about(rule) for rule in new.filters} if spans.had("not") else set()
+        return {
+            "filters": [r for r in filters if about(r) not in lifted] if lifted else new.filters
+        }
+    # "And for all countries?" lifts the filter on them.
+    filters = [
+        rule for rule in filters if about(rule) not in new.dimensions or not spans.says("all")
+    ]
+    adds = spans.had("edit", "add") or (spans.had("versus", "versus") and not new.compare)
+    narrows = spans.says("only", "just", "within") or spans.had("reference")
+    narrows |= spans.had("member", "reference")
+    update: Update = {}
+    for rule in new.filters:
+        same = [old for old in filters if about(old) == about(rule) and old not in new.filters]
+        if same and isinstance(same[0], MemberFilter) and isinstance(rule, MemberFilter):
+            if adds and not same[0].exclude and not rule.exclude:
+                update["dimensions"] = list(dict.fromkeys([*plan.dimensions, rule.dimension]))
+            added = _combined(same[0], rule, adds)
+        elif rule.kind != "number" and rule.exclude:
+            same, added = [], [rule]
+        else:
+            same, added = (
+                same or [old for old in filters if not narrows and _is_rival(old, rule)],
+                [rule],
+            )
+        filters = [old for old in filters if old not in same] + added
+    if plan.share_of and plan.share_of.filters:
+        kept = {about(rule) for rule in plan.share_of.filters}
+        whole = [rule for rule in filters if about(rule) in kept]
+        update["share_of"] = plan.share_of.model_copy(update={"filters": whole})
+    return update | {"filters": filters}
+
+
+def _is_rival(old: Filter, new: Filter) -> bool:
+    """ "And Texas?" replaces the West region, as it would another state."""
+    is_kin = any({about(old), about(new)} <= set(kin) for kin in (GOODS, PLACES))
+    return is_kin and old.kind != "number" and not old.exclude
+
+
+def _combined(old: MemberFilter, new: MemberFilter, adds: bool) -> list[Filter]:
+    if old.exclude == new.exclude:
+        members = old.members + new.members if adds or new.exclude else new.members
+        return [new.model_copy(update={"members": list(dict.fromkeys(members))})]
+    if old.exclude and not adds:
+        return [new]
+    if left := [member for member in old.members if member not in new.members]:
+        return [old.model_copy(update={"members": left})]
+    return [new] if new.exclude else []
+
+
+def _shape(plan: Plan, new: Plan, draft: Draft) -> Update:
+    spans = draft.spans
+    names = {column.name for column in new.derived}
+    update: Update = {
+        "derived": [column for column in plan.derived if column.name not in names] + new.derived,
+        "transforms": list(dict.fromkeys(plan.transforms + new.transforms)),
+        "share_of": new.share_of or plan.share_of,
+    }
+    is_same = (plan.dimensions, plan.grain) == (new.dimensions, new.grain)
+    if new.summary and is_same and not new.having:
+        return update | {"summary": new.summary}
+    if new.summary or (draft.groups and (new.order or new.having) and not is_same):
+        return update | {name: getattr(new, name) for name in _SHAPE} | {"compare": new.compare}
+    is_bare = not (new.period or new.filters or draft.all_time or draft.metrics or new.transforms)
+    if draft.groups and not is_same:
+        update |= _regrouped(plan, new, draft)
+    elif (
+        is_bare
+        and spans.says("total", "combined", "altogether")
+        and not (plan.limit or plan.having)
+    ):
+        update |= _UNRANKED | {"dimensions": [], "grain": None, "transforms": []}
+    elif is_bare and spans.says("total", "combined", "altogether") and plan.dimensions:
+        update["summary"] = Summary(fn="sum")
+    elif is_bare and (spans.had("edit", "all") or spans.says("all", "full")):
+        update |= {"limit": None, "offset": 0}
+    if new.order:
+        update["order"] = new.order
+    if new.limit:
+        update |= {"limit": new.limit, "offset": new.offset}
+    if new.having:
+        tested = {condition.metric for condition in new.having}
+        update["having"] = [c for c in plan.having if c.metric not in tested] + new.having
+    return update
+
+
+def _regrouped(plan: Plan, new: Plan, draft: Draft) -> Update:
+    """A new split replaces one of its own kind, unless it is added or the old one is ranked."""
+    spans = draft.spans
+    swaps = spans.had("edit", "swap", "fix")
+    splits = not swaps and (spans.had("edit", "add") or spans.says(*_SPLITS))
+    is_like = (bool(new.grain), bool(new.dimensions)) == (bool(plan.grain), bool(plan.dimensions))
+    within = [name for name in plan.dimensions if name in plan.per]
+    if plan.limit and (splits or not (is_like or swaps or within)):
+        picked = plan.model_copy(update={"transforms": []})
+        subset = SubsetFilter(
+            dimension=plan.dimensions[-1] if plan.dimensions else TIME, plan=picked
+        )
+        shown = dict.fromkeys((plan.dimensions if plan.limit > 1 else []) + new.dimensions)
+        return _UNRANKED | {
+            "dimensions": list(shown),
+            "grain": new.grain,
+            "filters": [*plan.filters, subset],
+        }
+    if plan.summary:
+        inner = [name for name in plan.dimensions if name not in plan.summary.by]
+        summary = plan.summary.model_copy(update={"by": new.dimensions + [TIME] * bool(new.grain)})
+        grain = new.grain or (None if TIME in plan.summary.by else plan.grain)
+        return {"dimensions": new.dimensions + inner, "grain": grain, "summary": summary}
+    if swaps and not (plan.grain and plan.dimensions):
+        untimed = [name for name in plan.transforms if name not in ("growth", "running_total")]
+        transforms = plan.transforms if new.grain else untimed
+        return {"dimensions": new.dimensions, "grain": new.grain, "transforms": transforms}
+    kept = plan.dimensions if splits or not new.dimensions else within
+    return {
+        "dimensions": list(dict.fromkeys(kept + new.dimensions)),
+        "grain": new.grain or plan.grain,
+    }
+
+
+def _metrics(plan: Plan, new: Plan, draft: Draft) -> Update:
+    spans = draft.spans
+    named = draft.metrics or ([draft.fallback] if draft.implied else [])
+    if not named or named == plan.metrics:
+        return {} if plan.summary else {"metrics": list(dict.fromkeys(plan.metrics + draft.tested))}
+    is_beside = plan.limit and spans.says("with", "their") and not spans.says("by", "that")
+    if (
+        spans.had("edit", "add")
+        or spans.had("sort")
+        or (is_beside and not spans.had("edit") and not spans.had("reference"))
+    ):
+        return {"metrics": list(dict.fromkeys(plan.metrics + named))}
+    order = plan.order
+    if order and not new.order and order.by not in (*plan.dimensions, TIME):
+        order = order.model_copy(update={"by": named[0]})
+    return {"metrics": named, "order": order}

@@ -1,0 +1,132 @@
+"""Days between two dates: "time to ship", "from order date to delivery date", "paid late"."""
+
+from insight_agents.domain.plan import DaysBetween
+from insight_agents.planner.local.compose.draft import Draft
+from insight_agents.planner.local.compose.metrics import LAG
+from insight_agents.planner.local.context import Refusal
+from insight_agents.planner.local.spans import EACH, Span, Spans, drop, use
+from insight_agents.planner.local.words import Number, Word
+
+ORDERED = "date"
+_STAGES = {
+    "due": ("due", "late", "overdue", "on time", "early", "promis"),
+    "delivery": ("deliver", "arriv", "receiv", "transit"),
+    "ship": ("ship", "dispatch", "despatch", "fulfil"),
+    "payment": ("pay", "paid", "settle"),
+}
+_DEADLINES = ("late", "overdue", "on time", "early")
+
+
+def read_lag(draft: Draft) -> None:
+    spans = draft.spans
+    dates = [column.name for column in draft.catalogue.columns if column.unit == "date"]
+    stages = _stages(spans, dates)
+    if deadline := spans.find(lambda span: _is_deadline(span, dates)):
+        _against_deadline(deadline, stages, dates, draft)
+        return
+    days = [s for s in spans.of("dimension", "day") if s.text in ("days", "day")]
+    days = [span for span in days if not span.led_by(*EACH, "which")]
+    words = spans.of("metric", "lag")
+    if not words and not (stages and days):
+        return
+    lag = next((span for span in days if span.follows("number")), (words + days)[0])
+    stages += _order_dates(spans, lag)
+    stages.sort(key=lambda span: span.start)
+    named = [name for name in dict.fromkeys(_date(s, dates) for s in stages) if name != ORDERED]
+    *start, end = named or [_date(lag, dates)]
+    if _stage_of(lag) == "due" and len(named) < 2:
+        start, end = [_date(lag, dates)], _finish(named, dates, lag)
+    use(*stages, *(span for span in words + days if span is not lag))
+    use(*(span for span in spans.of("test", "between") if not span.after.number))
+    drop(*(span for span in spans.of("change", "change") if span.after is lag))
+    if lag.follows("count"):
+        lag.absorb(lag.before)
+    lag.becomes("metric", LAG)
+    draft.derived.append(DaysBetween(name=LAG, start=(start or [ORDERED])[0], end=end))
+
+
+def _stages(spans: Spans, dates: list[str]) -> list[Span]:
+    """The words for what happened later than the order, whichever role they were given."""
+    found = spans.of("verb", "shipped", "delivered") + [
+        s for s in spans.of("dimension") if s.meaning in dates
+    ]
+    found += [span for span in spans.of("verb", "money") if _columns(span, dates)]
+    for span in spans if not found else ():
+        found += [
+            Span("verb", "", [word], span.start)
+            for word in (Word(text, text, " ") for text in span.lead)
+            if word.text in ("shipped", "delivered", "paid", "pay")
+        ]
+    return found
+
+
+def _order_dates(spans: Spans, lag: Span) -> list[Span]:
+    """The words for the order's own date. An order that is only "taking" time is used up."""
+    found = [s for s in spans.of("verb") if s.text.startswith(("order", "purchas", "invoic"))]
+    for span in [span for span in spans if span.entity in ("day", "order") and not span.counted]:
+        is_stage = span.led_by("between", "from", "after", "of", "since") or "date" in span.text
+        is_stage |= span.after.text == "date" or (
+            span.after.role == "verb" and not span.is_governed
+        )
+        if span is not lag and is_stage and not span.is_plural and not span.led_by(*EACH):
+            found.append(span)
+        elif span.entity == "order" and span.led_by("do", "does", "an", "did", "for", "to"):
+            use(span)
+    return found
+
+
+def _is_deadline(span: Span, dates: list[str]) -> bool:
+    is_dated = span.after.role in ("dimension", "reference") and bool(
+        span.later(lambda other: other.role == "dimension" and other.meaning in dates)
+    )
+    is_counted = span.before.is_a("dimension", "day")
+    return (
+        span.role == "test"
+        and span.meaning != "between"
+        and not is_counted
+        and (span.text in _DEADLINES or is_dated)
+    )
+
+
+def _against_deadline(test: Span, stages: list[Span], dates: list[str], draft: Draft) -> None:
+    """Late is more than no days from the deadline."""
+    limit = next((span for span in stages if span.start > test.start), test)
+    start = _date(limit, dates)
+    end = _finish([_date(span, dates) for span in stages if span is not limit], dates, test)
+    use(*stages, *draft.spans.of("reference"))
+    draft.spans.insert(test.implies("metric", LAG), test)
+    zero = test.implies("number", "")
+    zero.number = Number(0)
+    draft.spans.swap(test, [test.implies("test", test.meaning), zero])
+    draft.derived.append(DaysBetween(name=LAG, start=start, end=end))
+
+
+def _finish(named: list[str], dates: list[str], span: Span) -> str:
+    others = named or [name for name in dates if name not in _columns(span, dates)]
+    if len(others) != 1:
+        raise Refusal("clarify", "Which two dates should I compare? Name both columns.")
+    return others[0]
+
+
+def _stage_of(span: Span) -> str:
+    return next((name for name, stems in _STAGES.items() if any(s in span.text for s in stems)), "")
+
+
+def _columns(span: Span, dates: list[str]) -> list[str]:
+    return [name for name in dates if any(s in name for s in _STAGES.get(_stage_of(span), ()))]
+
+
+def _date(span: Span, dates: list[str]) -> str:
+    if span.meaning in dates:
+        return span.meaning
+    stage = _stage_of(span)
+    if not stage and not span.is_a("metric", "lag") and span.text not in ("days", "day"):
+        return ORDERED
+    is_only = len(dates) == 1 and stage in ("", "ship")
+    if fits := _columns(span, dates) or (dates if is_only else []):
+        return fits[0]
+    if stage or not dates:
+        message = f"Your data has no {stage or 'ship'} date, so I can't count those days."
+        raise Refusal("no_data", message)
+    swaps = [f"days from order date to {name.replace('_', ' ')}" for name in dates]
+    raise Refusal("clarify", "Days until which date?", [span], swaps)

@@ -1,0 +1,174 @@
+"""Shares: which words name the part and which the whole. Also Pareto and running totals."""
+
+from insight_agents.domain.plan import Condition, Order, Scope, Summary
+from insight_agents.planner.local.compose.draft import Draft, column
+from insight_agents.planner.local.compose.filters import EXCLUDED, merged
+from insight_agents.planner.local.compose.metrics import is_total, metric_of, ratio
+from insight_agents.planner.local.context import not_understood
+from insight_agents.planner.local.spans import AND, EACH, GRAINS, RANKS, Span, Spans, use
+
+_COPULAS = ("is", "was", "are", "were", "came", "comes", "come", "went", "goes", "go", "does", "did", "do", "happened", "happens", "used")  # fmt: skip
+_WITHIN = ("in", "within", "among")
+
+
+def read_whole(draft: Draft) -> None:
+    """Notes what a share is a part of, before filters and periods are read."""
+    spans = draft.spans
+    word = spans.first("share")
+    if not word or spans.has("change") or spans.first("versus", *GRAINS) or _is_ratio(word, draft):
+        return
+    members = spans.of("member")
+    kept = [span for span in members if span.meaning != EXCLUDED]
+    whole = _whole(word, kept, spans)
+    is_part_known = len(kept) > len(whole) or spans.has("dimension", *RANKS)
+    whole += [
+        s for s in members if s not in kept and is_part_known and not s.before.led_by(*_COPULAS)
+    ]
+    dated = [span for span in spans.of("period") if span.period and span.meaning != EXCLUDED]
+    period = None
+    if len(dated) == 2 and not spans.has("versus") and not dated[1].led_by("and", "or"):
+        larger = max(dated, key=lambda span: span.period.days if span.period else 0)
+        period = larger.period
+        use(larger)
+    if len(whole) < len(members) or period or draft.filters:
+        draft.share_of = Scope(period=period, filters=merged(whole, draft))
+
+
+def _is_ratio(word: Span, draft: Draft) -> bool:
+    """ "Refunds as a share of sales", "what share of sales goes on fees"."""
+    metrics = draft.spans.of("metric")
+    whole = word.later(lambda span: span.role == "metric")
+    if (
+        len(metrics) != 2
+        or not whole
+        or metrics[1].led_by(*AND, "with")
+        or word.led_by("and", "with")
+    ):
+        return False
+    part = metrics[0] if whole is metrics[1] else metrics[1]
+    top, bottom = (metric_of(span, draft.catalogue) for span in (part, whole))
+    if top == bottom or part.led_by("by"):
+        return False
+    part.meaning, part.counted = ratio(top, bottom), None
+    use(word, whole)
+    return True
+
+
+def _whole(word: Span, members: list[Span], spans: Spans) -> list[Span]:
+    """The members that narrow the whole. The others name the part."""
+    noun = word.later(lambda span: span.role == "metric" or span.entity) or word
+    ahead = [span for span in members if span.start < word.start]
+    inside = [span for span in members if word.start < span.start < noun.start]
+    trailing, last = [], noun
+    while last.after.role in ("member", "period") and not last.after.led_by(*_COPULAS):
+        last = last.after
+        trailing += [last] * (last in members)
+    beyond = [span for span in members if span.start > last.start]
+    if ahead and ahead[0].led_by(*_WITHIN, "for", "of") and (inside or trailing or beyond):
+        return ahead  # "in Germany, what share …"
+    if ahead and not (beyond and not inside + trailing):  # "Germany's share of Kitchen sales"
+        return inside + trailing + [span for span in beyond if span.led_by(*_WITHIN)]
+    if beyond:  # "what share of Kitchen sales came from Germany"
+        scoped = [span for span in beyond[1:] if span.lead[:1] and span.lead[0] in _WITHIN]
+        return ahead + inside + trailing + scoped
+    if inside and trailing:
+        return inside
+    if len(trailing) > 1 and not trailing[1].led_by(*AND, "or"):
+        return trailing[1:] if trailing[1].led_by(*_WITHIN) else trailing[:1]
+    has_other_part = spans.has("dimension", *RANKS) or len(spans.of("period")) > 1
+    is_part = any(span.led_by("from") for span in trailing) and not spans.has(*RANKS)
+    return inside + trailing if has_other_part and not is_part else []
+
+
+def read_shares(draft: Draft) -> None:
+    spans = draft.spans
+    words, running = spans.take("share"), spans.take("running")
+    _pareto(draft)
+    if running:
+        _running(running, bool(words), draft)
+    elif words and not (spans.had("change") or spans.had("versus", *GRAINS) or draft.summary):
+        _share(words[0], draft)
+    elif words and draft.summary and draft.summary.fn == "count":
+        draft.summary = draft.summary.model_copy(update={"fn": "count_share"})
+
+
+def _share(word: Span, draft: Draft) -> None:
+    spans = draft.spans
+    shown = [metric_of(span, draft.catalogue) for span in spans.of("metric")]
+    shown = shown or draft.metrics or [draft.fallback]
+    is_each = spans.says("each", "their", "every") or word.led_by("with", "and")
+    is_each |= any(span.text == "their" for span in spans.all)
+    noun = next((s for s in draft.named if s.start > word.start and not s.led_by(*EACH)), None)
+    is_top = (draft.limit_share or (draft.limit or 0) > 1) and not word.follows(*RANKS)
+    if (
+        draft.having
+        and noun
+        and not draft.order
+        and noun.before
+        in (word, *spans.all[:0])
+        + tuple(s for s in spans.all if s.role in ("period", "member") and s.before is word)
+    ):
+        draft.summarise(noun.meaning, Summary(fn="count_share"))  # "what share of orders"
+    elif not any(is_total(metric, draft.catalogue) for metric in shown):
+        if draft.share_of:
+            raise not_understood(word)  # else it is only "margin in percent"
+    elif is_top and not word.led_by("by") and (draft.per or not is_each):
+        draft.summary, draft.share_of = Summary(fn="share", by=draft.per), None
+    elif draft.having and not draft.order and noun and not is_each:
+        draft.summary = Summary(fn="share")  # "what share of sales came from products that…"
+    else:
+        draft.transform("share")
+        _within(word, draft)
+
+
+def _within(word: Span, draft: Draft) -> None:
+    """The groups inside which shares add up."""
+    if draft.share_of and draft.groups and not draft.share_of.period:
+        # The part is a filter, so each row is a whole of its own: "Kitchen's share by year".
+        draft.per = draft.per or [column(span.meaning) for span in draft.named]
+        if draft.order and draft.order.of == "value":
+            draft.order = draft.order.model_copy(update={"of": "share"})
+    elif len(draft.groups) > 1 and not draft.per:
+        later = [span for span in draft.named if span.start > word.start]
+        named = [s for s in later if s.led_by("within", "its") or s.before.role == "reference"]
+        named += [
+            s for s in draft.named if s.led_by("in", "for", "of") and s.led_by("each", "every")
+        ][::-1]
+        named += [span for span in later if span.led_by("of") and not span.is_plural]
+        named += [span for span in draft.named if span.meaning == draft.grain]
+        draft.per = [column(span.meaning) for span in named[:1]]
+
+
+def _running(words: list[Span], is_share: bool, draft: Draft) -> None:
+    base = draft.base
+    has_grain = draft.grain or (base and base.grain and not draft.groups)
+    if any(word.meaning == "pareto" for word in words) or (is_share and not has_grain):
+        if not draft.groups and not draft.inherits_rows:
+            draft.group("product")
+        draft.transform("share", "cumulative_share")
+        return
+    if not has_grain:
+        period = draft.period or (base.period if base else None)
+        draft.group("day" if period and period.days <= 62 else "month")
+    draft.transform("cumulative_share" if is_share else "running_total")
+
+
+def _pareto(draft: Draft) -> None:
+    """ "How many products make up 80% of sales"."""
+    spans = draft.spans
+    target = spans.find(lambda span: span.number and span.number.percent)
+    counted = spans.find(lambda span: span.counted)
+    if not target or not target.number or not (counted or draft.groups):
+        return
+    shown = [span for span in spans.of("metric") if span is not counted]
+    metric = metric_of(shown[0], draft.catalogue) if shown else draft.fallback
+    value = target.number.value / 100
+    draft.having.append(Condition(metric=metric, op="<=", value=value, of="cumulative_share"))
+    draft.order, draft.limit = Order(by=metric), None
+    use(target, counted, *spans.of("ordinal", "1"))
+    if counted and counted.counted:
+        draft.summarise(counted.counted, Summary(fn="count"))
+    elif spans.had("share") and draft.named and draft.named[0].before.role == "share":
+        draft.summarise(draft.named[0].meaning, Summary(fn="count_share"))
+    else:
+        draft.transform("share", "cumulative_share")

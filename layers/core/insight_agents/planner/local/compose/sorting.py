@@ -1,0 +1,78 @@
+"""Orders and positions without a superlative: "ranked by profit", "which came second"."""
+
+from insight_agents.domain.plan import TIME, Aspect, Condition, Order
+from insight_agents.planner.local.compose.draft import Draft, column
+from insight_agents.planner.local.compose.metrics import metric_of
+from insight_agents.planner.local.context import not_understood
+from insight_agents.planner.local.spans import GRAINS, Span, use
+
+PLURAL = 10
+"""How many rows a ranking has when no number is given."""
+
+
+def read_sorting(draft: Draft) -> None:
+    spans = draft.spans
+    words, metrics = spans.take("sort"), spans.of("metric")
+    by = [span for span in metrics if span.led_by("by") or span.before in words]
+    metric = metric_of((by or metrics)[0], draft.catalogue) if metrics else draft.fallback
+    if ordinal := spans.first("ordinal"):
+        _position(ordinal, metric, draft)
+    _rows(bool(words), draft)
+    if words:
+        draft.order = _order({word.meaning for word in words}, metric, bool(by), draft)
+
+
+def whole(span: Span) -> int:
+    number = span.number
+    if not number or number.value < 1 or number.value % 1 or number.money or number.percent:
+        raise not_understood(span)
+    return int(number.value)
+
+
+def _position(ordinal: Span, metric: str, draft: Draft) -> None:
+    base, place = draft.base, int(ordinal.meaning)
+    group = draft.named[0] if draft.named else None
+    if group and group.text in ("when", "date") and abs(place) == 1:  # the first or last sale
+        draft.groups[:] = ["day"]
+        draft.having.append(Condition(metric=metric, op=">", value=0))
+        draft.order, draft.limit = Order(by=TIME, descending=place < 0), 1
+    elif ordinal.text == "next" and base:
+        draft.offset, draft.limit = base.offset + (base.limit or PLURAL), base.limit or PLURAL
+    elif group and (place > 1 or ordinal.start > group.start):
+        draft.order = Order(by=metric, descending=place > 0)
+        draft.limit, draft.offset = 1, abs(place) - 1
+    else:
+        return
+    use(ordinal)
+
+
+def _rows(is_sorted: bool, draft: Draft) -> None:
+    """ "Ranked 6 to 10", and in a follow-up "make it 20"."""
+    numbers = draft.spans.of("number")
+    if len(numbers) == 2 and is_sorted and whole(numbers[0]) <= whole(numbers[1]):
+        draft.offset = whole(numbers[0]) - 1
+        draft.limit = whole(numbers[1]) - draft.offset
+    elif len(numbers) == 1 and (is_sorted or (draft.inherits_rows and not draft.groups)):
+        draft.limit = whole(numbers[0])
+    else:
+        return
+    use(*numbers)
+
+
+def _order(meanings: set[str], metric: str, is_named: bool, draft: Draft) -> Order:
+    spans, base = draft.spans, draft.base
+    names = draft.groups or (base.dimensions if base else [])
+    if "alphabetical" in meanings and names:
+        return Order(by=column(names[0]), descending=False)
+    inherited = base.order if base and not is_named else None
+    descending = "ascending" not in meanings
+    if "reverse" in meanings:
+        descending = bool(inherited and not inherited.descending)
+    if inherited:
+        return inherited.model_copy(update={"descending": descending})
+    aspect: Aspect = "value"
+    for change in spans.of("change"):
+        aspect = "growth" if spans.take("share") or change.meaning == "growth" else "change"
+        change.meaning = "change"
+    is_timed = not is_named and spans.had("sort", "ascending") and set(names) <= set(GRAINS)
+    return Order(by=TIME if is_timed and names else metric, of=aspect, descending=descending)

@@ -1,0 +1,85 @@
+"""The phrases that rank: "the top 5 best selling Furniture products"."""
+
+from dataclasses import dataclass, field
+
+from insight_agents.planner.local.compose.metrics import count_of
+from insight_agents.planner.local.spans import RANKS, WHICH, Span, Spans
+
+HABITS = ("frequent", "active", "loyal", "used", "common", "often", "frequently", "use", "chosen")
+"""Words that rank by orders."""
+_INSIDE = (*HABITS, "performing", "single", "overall", "individual")
+_MODIFIERS = ("verb", "metric", "member", "change", "share", *RANKS)
+_AMOUNTS = ("most", "the most", "fewest", "least", "more", "fewer", "less")
+_SIZES = ("top", "biggest", "largest", "best", "bottom", "smallest", "worst")
+
+
+@dataclass
+class Superlative:
+    word: Span
+    number: Span | None = None
+    ordinal: Span | None = None
+    modifiers: list[Span] = field(default_factory=list)
+    noun: Span | None = None
+    """What is ranked, when it follows without a break."""
+
+    @property
+    def spans(self) -> list[Span]:
+        parts = [self.word, self.number, self.ordinal, *self.modifiers, self.noun]
+        return sorted((part for part in parts if part), key=lambda part: part.start)
+
+    @property
+    def is_many(self) -> bool:
+        return bool(self.number or (self.noun and self.noun.is_plural))
+
+
+def superlatives(spans: Spans) -> list[Superlative]:
+    found: list[Superlative] = []
+    for word in spans:
+        if word.role in RANKS and not any(word in other.modifiers for other in found):
+            found.append(_starting(word))
+    return found
+
+
+def settle_nouns(spans: Spans) -> None:
+    """Says which of "most products" and "top customers" is a measure and which a group."""
+    for phrase in superlatives(spans):
+        noun = phrase.noun
+        if not noun or not noun.entity:
+            continue
+        has_rows = phrase.word.earlier(lambda span: span.role == "dimension")
+        if phrase.word.text in _AMOUNTS and has_rows and noun.is_plural and noun.follows(*RANKS):
+            noun.becomes("metric", "units" if noun.text == "items" else count_of(noun.entity))
+            noun.senses = {}
+        else:
+            noun.becomes("dimension", noun.entity)
+
+
+def _starting(word: Span) -> Superlative:
+    phrase = Superlative(word)
+    if word.follows("number") and not word.before.used:
+        phrase.number = word.before
+    elif word.follows("ordinal"):
+        phrase.ordinal = word.before
+    part = word.after
+    while part.led_only_by(*_INSIDE) or (
+        part.before.number and part.led_only_by("of", "my", "our")
+    ):
+        if part.role == "dimension" or _is_noun(part, phrase):
+            phrase.noun = part
+            break
+        if part.used or not (part.role in _MODIFIERS or (part.number and not phrase.number)):
+            break
+        if part.number:
+            phrase.number = part
+        else:
+            phrase.modifiers.append(part)
+        part = part.after
+    return phrase
+
+
+def _is_noun(span: Span, phrase: Superlative) -> bool:
+    """Whether "orders" are ranked, as in "biggest orders", and not the measure."""
+    is_sized = phrase.number or phrase.modifiers or phrase.word.text in _SIZES
+    is_measure = span.counted or (span.after.role == "dimension" and not span.after.lead)
+    is_asked = span.earlier(lambda other: other.role == "dimension" and other.led_by(*WHICH))
+    return bool(span.entity and is_sized and not (span.used or is_measure or is_asked))

@@ -1,0 +1,180 @@
+"""Finds the tests in a question: "over 100", "3 or more", "lost money", "no discount"."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from insight_agents.domain.plan import Operator
+from insight_agents.planner.local.compose.draft import Draft
+from insight_agents.planner.local.compose.metrics import discount_column, metric_of
+from insight_agents.planner.local.context import not_understood
+from insight_agents.planner.local.spans import RANKS, Span, Spans, use
+from insight_agents.planner.local.words import Number
+
+Bound = tuple[Operator, Number | Literal["average"]]
+
+_OPERATORS: dict[str, Operator] = {
+    "above": ">",
+    "at_least": ">=",
+    "below": "<",
+    "at_most": "<=",
+    "exactly": "=",
+}
+_ON_THEIR_OWN: dict[str, Bound] = {
+    "negative": ("<", Number(0)),
+    "positive": (">", Number(0)),
+    "several": (">", Number(1)),
+}
+_HAVING = ("with", "at", "had", "have", "placed", "is", "was", "used", "got", "of")
+
+
+@dataclass
+class Test:
+    spans: list[Span]
+    bounds: list[Bound]
+    meaning: str | None = None
+    """What is tested, when the test's own words say so."""
+
+    @property
+    def numbers(self) -> list[Number]:
+        return [bound for _, bound in self.bounds if bound != "average"]
+
+    @property
+    def is_percent(self) -> bool:
+        return any(number.percent for number in self.numbers)
+
+
+def find_tests(draft: Draft) -> list[Test]:
+    found = []
+    for finder in (_states(draft), _worded(draft.spans), _bare(draft.spans)):
+        for test in finder:
+            use(*test.spans)
+            found.append(test)
+    return sorted(found, key=lambda test: test.spans[0].start)
+
+
+def value_of(number: Number, is_rate: bool, span: Span) -> float:
+    """Rates are fractions, whether they were written as 30%, 30 or 0.3."""
+    if number.percent and not is_rate:
+        raise not_understood(span)
+    is_points = number.percent or (is_rate and abs(number.value) > 1)
+    return number.value / 100 if is_points else number.value
+
+
+def is_subject(span: Span) -> bool:
+    """Whether this span, coming right after a number, says what the number measures."""
+    is_measure = span.role == "metric" or span.is_a("verb", "discounted")
+    is_close = span.led_only_by("in", "of", "worth", "total", "a", "an", "the", "different", "on")
+    return is_measure and is_close and not span.used
+
+
+def _worded(spans: Spans) -> Iterator[Test]:
+    for word in spans.each("test"):
+        after = word.after
+        before = word.before if word.before.number else word.before.before
+        is_trailing = word.words[0].text in ("or", "and", "+", "plus")
+        if word.meaning in _ON_THEIR_OWN:
+            yield Test([word], [_ON_THEIR_OWN[word.meaning]])
+        elif word.meaning == "between":
+            if after.number and after.after.number:
+                yield Test([word, after, after.after], _between(after, after.after))
+        elif after.number and not after.used and not is_trailing:
+            is_hour = after.meaning == "clock" and word.meaning == "above"
+            yield Test(
+                [word, after], [(">=" if is_hour else _OPERATORS[word.meaning], after.number)]
+            )
+        elif after.is_a("statistic", "avg"):
+            yield Test([word, after], [(_OPERATORS[word.meaning], "average")])
+        elif before.number and not before.used:
+            yield Test([before, word], [(_OPERATORS[word.meaning], before.number)])
+        elif word.text in ("only", "just", "exactly"):
+            use(word)
+
+
+def _bare(spans: Spans) -> Iterator[Test]:
+    """Numbers that test without a word for it: "10 to 20 units", "ordered twice", "at 5pm"."""
+    for span in spans.each("number"):
+        after, before = span.after, span.before
+        is_times = span.text in ("once", "twice") or spans.next_word(span) == "times"
+        is_had = span.led_by(*_HAVING) and is_subject(after) and not after.led_by("of")
+        is_had |= (
+            before.role == "metric"
+            and span.led_only_by("of", "is", "was", "=", "a")
+            and not (before.entity or spans.has(*RANKS, "sort"))
+        )
+        is_had |= after.is_a("metric", "rating") or after.is_a("verb", "discounted")
+        if after.number and after.led_by("to", "-") and not spans.has("sort"):
+            yield Test([span, after], _between(span, after))
+        elif (
+            span.number
+            and before.role not in RANKS
+            and (span.meaning == "clock" or is_times or is_had)
+        ):
+            yield Test([span], [("=", span.number)])
+
+
+def _between(low: Span, high: Span) -> list[Bound]:
+    assert low.number and high.number
+    first, is_clock = low.number, high.meaning == "clock"
+    if high.number.percent:
+        first = Number(first.value, percent=True)
+    if is_clock and low.meaning != "clock" and first.value + 12 < high.number.value:
+        first = Number(first.value + 12)  # "between 2 and 5pm"
+    return [(">=", first), ("<" if is_clock else "<=", high.number)]
+
+
+def _states(draft: Draft) -> Iterator[Test]:
+    """Tests against zero, which need no number."""
+    spans = draft.spans
+    if (empty := spans.first("metric", "no_stock")) and not spans.find(lambda span: span.entity):
+        spans.insert(empty.implies("dimension", "product", "which"))
+    has_rows = bool(spans.find(lambda span: span.entity)) or draft.inherits_rows
+    for span in spans:
+        if _is_lacking(span, has_rows, draft):
+            yield Test([span.before, span], [("=", Number(0))], span.meaning)
+        elif state := _state(span, has_rows, draft):
+            yield Test([span], [(state[1], Number(0))], state[0])
+
+
+def _is_lacking(span: Span, has_rows: bool, draft: Draft) -> bool:
+    """ "No refunds", "without a discount". In a follow-up, "without profit" drops a column."""
+    if span.role != "metric" or span.before.text not in ("no", "zero", "without", "0"):
+        return False
+    is_shown = draft.base and metric_of(span, draft.catalogue) in draft.base.metrics
+    is_testable = has_rows or _is_discount(span, draft)
+    return (
+        span.before.role == "not" and span.led_only_by("a", "any") and is_testable and not is_shown
+    )
+
+
+def _state(span: Span, has_rows: bool, draft: Draft) -> tuple[str, Operator] | None:
+    spans = draft.spans
+    is_ranked, is_ranked_by = spans.has(*RANKS), span.follows(*RANKS)
+    if span.before.role in ("number", "test") or span.after.role in ("test", "number"):
+        return None
+    if span.is_a("metric", "no_stock"):
+        return "stock", "<="
+    if span.is_a("verb", "discounted", "full_price") and not is_ranked_by:
+        return "discounts", ">" if span.meaning == "discounted" else "="
+    if is_ranked:
+        return None
+    is_counted = span.earlier(lambda other: other.counted) or span.after.counted
+    if _is_discount(span, draft) and span.led_by(*_HAVING) and not span.statistic:
+        return ("discounts", ">") if span.led_by("a", "any") or is_counted else None
+    if span.is_a("verb", "refunds", "returned"):
+        return ("refunds", ">") if is_counted or (spans.has("share") and has_rows) else None
+    is_loss = span.is_a("metric", "loss") or (
+        span.is_a("verb", "loss") and not span.later(lambda s: s.role == "metric" and not s.entity)
+    )
+    if is_loss and has_rows:
+        return "profit", "<"
+    return (
+        ("profit", ">")
+        if span.text == "profitable" and has_rows and not spans.says("how")
+        else None
+    )
+
+
+def _is_discount(span: Span, draft: Draft) -> bool:
+    own = discount_column(draft.catalogue) or "discounts"
+    return span.is_a("metric", "discounts", "discount_rate", own)

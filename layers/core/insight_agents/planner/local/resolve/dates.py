@@ -1,0 +1,148 @@
+"""Gives each period its dates. Its meaning becomes `all`, `now` or `vague` when it has none."""
+
+import re
+from collections.abc import Sequence
+
+from insight_agents.augmenter import calendar, periods
+from insight_agents.domain.plan import Period
+from insight_agents.planner.local.context import Context, not_understood
+from insight_agents.planner.local.spans import GRAINS, Span, Spans, drop
+from insight_agents.planner.local.words import Word, as_read, read_number
+
+Pair = tuple[Period, Period]
+
+_LINKS = frozenset(["and", "to", "or", ",", "&", "-", "from", "between", "with", "over", "'s"])
+_SMALL = frozenset(["the", "of", "in", "for", "all", "a"])
+_OPENERS = ("since", "until", "till", "before", "after")
+_UNTIL = ("to", "through", "thru", "until", "till", "-")
+# "Through 2025" is that year, and "the six months from January to June" needs no count.
+_SPARE = re.compile(
+    r"^(?:through|thru) (?=\d{4}$)|^(?:the )?\w+ (?:day|week|month|quarter)s (?=from |between )"
+)
+
+
+def resolve_periods(spans: Spans, context: Context, anchor: Period | None, future: bool) -> None:
+    """`anchor` is the period of the question that this one follows."""
+    _mend(spans, context)
+    for span in spans.of("period"):
+        meaning = context.vocabulary.of(span.words).get("time")
+        if meaning in ("all", "now", "vague") or periods.is_all_time(span.text):
+            span.meaning = meaning if meaning in ("now", "vague") else "all"
+        elif not _reads(span.words, context):
+            spans.swap(span, _parts(span, context))
+    dated = spans.of("period", "")
+    pair = None if future else _pair(dated, spans, anchor, context)
+    for at, span in enumerate(dated):
+        span.period = pair[at] if pair else _alone(span, dated, anchor, future, context)
+        if not span.period:
+            raise not_understood(span)
+    if not _is_compared(spans):
+        seen = [(span.period.start, span.period.end) for span in dated if span.period]
+        drop(*(span for at, span in enumerate(dated) if seen[at] in seen[:at]))
+
+
+def read(text: str, context: Context, anchor: Period | None = None) -> Period | None:
+    return periods.resolve(_SPARE.sub("", text), context.today, context.week_start, anchor=anchor)
+
+
+def halves(span: Span, context: Context) -> Pair | None:
+    """The two ends of a range, for a question about a change: "from 2021 to 2022"."""
+    words = span.words[span.words[0].text in ("from", "between") :]
+    for at, word in enumerate(words[1:-1], 1):
+        if word.text in ("to", "and", "-"):
+            first, second = as_read(words[:at]), as_read(words[at + 1 :])
+            if pair := periods.resolve_pair(first, second, context.today, context.week_start):
+                return pair
+    return None
+
+
+def _pair(dated: list[Span], spans: Spans, anchor: Period | None, context: Context) -> Pair | None:
+    """Two periods lean on each other, and a follow-up's baseline on the period before it."""
+    texts = [_SPARE.sub("", span.text) for span in dated]
+    if len(dated) == 1 and anchor and anchor.words and spans.first("versus", "versus"):
+        pair = periods.resolve_pair(anchor.words, texts[0], context.today, context.week_start)
+        return pair and (pair[1], pair[0])
+    if len(dated) != 2 or anchor or re.fullmatch(r"that (same )?\w+|then", texts[1]):
+        return None
+    nested = None if _is_compared(spans) else _nested(texts, context)
+    return nested or periods.resolve_pair(texts[0], texts[1], context.today, context.week_start)
+
+
+def _nested(texts: Sequence[str], context: Context) -> Pair | None:
+    """A part and its whole, where the whole gives the year: "Q4's share of 2023"."""
+    one, two = (read(text, context) for text in texts)
+    if not one or not two or min(one.days, two.days) * 2 > max(one.days, two.days):
+        return None
+    if one.days < two.days:
+        return read(texts[0], context, two) or one, two
+    return one, read(texts[1], context, one) or two
+
+
+def _alone(
+    span: Span, dated: Sequence[Span], anchor: Period | None, future: bool, context: Context
+) -> Period | None:
+    near = next((other.period for other in reversed(dated) if other.period), anchor)
+    if not near and len(dated) > 2:  # the last of a list may give the year for them all
+        near = read(dated[-1].text, context)
+    text = _SPARE.sub("", span.text)
+    return periods.resolve(text, context.today, context.week_start, anchor=near, future=future)
+
+
+def _is_compared(spans: Spans) -> bool:
+    return spans.has("versus", "change") or any(span.meaning == "more" for span in spans)
+
+
+def _reads(words: Sequence[Word], context: Context) -> bool:
+    return bool(read(as_read(words), context, calendar.whole(context.today, "month")))
+
+
+def _filler(texts: Sequence[str]) -> list[Word]:
+    return [Word(text, text, " ") for text in texts]
+
+
+def _mend(spans: Spans, context: Context) -> None:
+    """Joins a period that the tagger cut in two, or whose "since" it took for filler."""
+    drop(*(s for s in spans.of("period") if all(word.text in _SMALL for word in s.words)))
+    for span in spans.each("period"):
+        size = next((n for n in (2, 1) if span.lead[-n:][:1] and span.lead[-n:][0] in _OPENERS), 0)
+        if opener := span.lead[-size:] if size else ():
+            span.words = _filler(opener) + span.words
+            span.lead, span.start = span.lead[: -len(opener)], span.start - len(opener)
+        is_count = read_number([span.words[-1].text]) and not _reads(span.words, context)
+        if is_count and span.after.is_a("dimension", *GRAINS) and not span.after.lead:
+            span.words = span.words + span.after.words
+            span.absorb(span.after)
+        while (part := span.after).role == "period" and _continues(part, spans):
+            joined = [*span.words, *_filler(part.lead), *part.words]
+            if not _reads(joined, context):
+                break
+            span.words = joined
+            span.absorb(part)
+
+
+def _continues(part: Span, spans: Spans) -> bool:
+    if len(part.lead) > 2 or part.led_by("and", "or", "&"):
+        return False
+    if part.led_by(*_UNTIL):
+        return not spans.first("versus", "versus")
+    return not spans.has("share") or not part.lead
+
+
+def _parts(span: Span, context: Context) -> list[Span]:
+    """Cuts a run that is no period into the fewest that are, with a link between each two."""
+    words, parts = span.words, list[Span]()
+    lead, at = list(span.lead), 0
+    while at < len(words):
+        is_link = words[at].text in _LINKS
+        ends = () if parts and is_link else range(min(len(words), at + periods.MAX_WORDS), at, -1)
+        if end := next((end for end in ends if _reads(words[at:end], context)), None):
+            parts.append(Span("period", "", words[at:end], span.start + at, tuple(lead)))
+            lead, at = [], end
+        elif is_link or words[at].text in _SMALL:
+            lead.append(words[at].text)
+            at += 1
+        else:
+            raise not_understood(span)
+    if not parts or not all(part.lead for part in parts[1:]):
+        raise not_understood(span)
+    return parts

@@ -1,0 +1,98 @@
+"""Dimension words that belong to a member: "customer 14646", "with gift wrap", "in the name"."""
+
+from insight_agents.domain.plan import MemberFilter, TextFilter
+from insight_agents.planner.local.context import Context
+from insight_agents.planner.local.spans import WHICH, Span, Spans, drop, use
+from insight_agents.planner.local.words import as_written
+
+GOODS = ("category", "sub_category", "brand", "product", "sku", "asin")
+"""Coarsest first, which is how a name that two of them share is read."""
+PEOPLE = ("customer", "customer_id")
+_KIN = (GOODS[3:], PEOPLE)
+_BETWEEN = ("is", "was", "=", ":", "#", "no", "number", "id", "of", "the", ".")
+_YES = frozenset(["yes", "y", "true"])
+_WITH = ("with", "using", "used", "use", "had", "have", "having")
+_MOST_CODES = 500
+
+
+def labels_of(span: Span, context: Context) -> list[str]:
+    """The dimensions that the words beside a member suggest."""
+    beside = [span.before] * span.led_only_by(*_BETWEEN) + [span.after] * (not span.after.lead)
+    names = [other.entity for other in beside if other.entity]
+    if not any(letter.isdigit() for letter in span.text):
+        names = [name for name in names if name != "order"]
+    names += [name for kin in _KIN if set(names) & set(kin) for name in kin]
+    return [name for name in dict.fromkeys(names) if context.has(name)]
+
+
+def split_off_label(span: Span, spans: Spans, context: Context) -> bool:
+    """Parts "gold tier" into a label and its member. False if neither end is a label."""
+    words = span.words
+    ends = [(words[-size:], words[:-size]) for size in (2, 1)]
+    ends += [(words[:size], words[size:]) for size in (2, 1)]
+    for label, name in ends:
+        senses = context.vocabulary.of(label)
+        is_spare = "dimension" in senses or senses.keys() == {"filler"}
+        if name and is_spare and any(fit.whole for fit in context.find(as_written(name))):
+            meaning = senses.get("dimension", "")
+            if any(fit.dimension == meaning for fit in context.find(as_written(name))):
+                spans.insert(Span("dimension", meaning, label, span.start, span.lead), span)
+                span.lead = ()
+            span.words, span.senses = name, context.vocabulary.of(name)
+            return True
+    return False
+
+
+def drop_label(span: Span) -> None:
+    """A label has done its work, unless the question also ranks or counts that dimension."""
+    kin = next((kin for kin in _KIN if span.dimension in kin), (span.dimension,))
+    before, after = span.before, span.after
+    if after.is_a("dimension", *kin) and not after.lead:
+        if not (after.is_governed and (span.family or after.is_plural)):
+            span.absorb(after)
+    elif before.entity in kin and not before.used and span.led_only_by(*_BETWEEN):
+        is_counted = before.role == "metric" and (before.is_plural or bool(span.lead))
+        is_asked = before.led_by(*WHICH, "each") and bool(span.lead or span.family)
+        if not (is_counted or is_asked or (before.is_governed and (span.family or span.lead))):
+            span.absorb(before)
+
+
+def read_literals(spans: Spans, context: Context) -> None:
+    """Text to look for as it is written: products with "oak" in the name."""
+    for marker in spans.of("contains"):
+        sides = [marker.after, marker.before][:: -1 if marker.text.startswith("in ") else 1]
+        text = next((s for s in sides if s.role in ("member", "unknown", "period", "number")), None)
+        label = text and text.earlier(lambda span: span.entity)
+        dimension = label.entity if label and label.entity else "product"
+        if not text or dimension == "order":  # an order contains products, not letters
+            marker.becomes("verb", "sold")
+            continue
+        use(marker)
+        text.role, wanted = "member", text.written.strip("\"'")
+        if marker.text in ("named", "called") and any(fit.whole for fit in context.find(wanted)):
+            continue
+        text.family = True
+        if context.has(dimension) and context.index.names(dimension).containing(wanted):
+            text.filters = [TextFilter(dimension=dimension, text=wanted)]
+            if label and not label.is_governed and not label.before.is_a("count"):
+                text.absorb(label)
+        drop(marker)
+
+
+def read_flags(spans: Spans, context: Context) -> None:
+    """A column stands for its yes, or for having any value: "orders with a coupon"."""
+    for span in spans.of("dimension"):
+        known = context.catalogue.dimension(span.meaning)
+        is_labelled = span.follows("member") or (
+            span.after.role == "member" and span.after.led_only_by(*_BETWEEN)
+        )
+        if not known or span.is_governed or is_labelled:
+            continue
+        members = [name for name in known.examples if name.casefold() in _YES]
+        is_having = span.led_by(*_WITH) or span.before.is_a("not")
+        if not members and is_having and not span.is_plural and known.count <= _MOST_CODES:
+            is_optional = known.name not in (*GOODS, *PEOPLE, "order")
+            members = list(context.index.names(known.name).names) if is_optional else []
+        if members:
+            span.becomes("member", "flag")
+            span.filters = [MemberFilter(dimension=known.name, members=members)]

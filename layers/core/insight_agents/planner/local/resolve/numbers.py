@@ -1,0 +1,39 @@
+"""Gives each number its value: amounts, percentages and times of day."""
+
+import re
+from dataclasses import replace
+
+from insight_agents.planner.local.context import not_understood
+from insight_agents.planner.local.spans import Span, Spans
+from insight_agents.planner.local.words import Number, read_number
+
+_CLOCK = re.compile(r"(\d\d?)(?: ?: ?00)? ?(am|pm|h|oclock)|(\d\d?) ?: ?00|(noon|midday)|midnight")
+
+
+def resolve_numbers(spans: Spans) -> None:
+    for span in spans.of("number"):
+        spans.swap(span, _parts(span))
+    for span in spans.of("number"):
+        texts = [word.text for word in span.words]
+        if clock := _CLOCK.fullmatch(span.text):
+            hour = int(clock[1] or clock[3] or (12 if clock[4] else 0))
+            hour = hour % 12 + 12 * (clock[2] == "pm") if clock[2] in ("am", "pm") else hour
+            span.number, span.meaning = Number(hour), "clock"
+        else:
+            span.number = Number(1) if texts[-1] == "single" else read_number(texts)
+        if not span.number:
+            raise not_understood(span)
+        if span.after.is_a("money") and not span.after.lead:
+            span.number = replace(span.number, money=True)
+            span.absorb(span.after)
+
+
+def _parts(span: Span) -> list[Span]:
+    """The tagger reads "10-20" and "1, 2, 3" as one run."""
+    parts = [Span("number", "", [], span.start, span.lead)]
+    for at, word in enumerate(span.words):
+        if word.text in ("-", ",", "to", "and") and parts[-1].words and at + 1 < len(span.words):
+            parts.append(Span("number", "", [], span.start + at + 1, (word.text,)))
+        else:
+            parts[-1].words.append(word)
+    return parts
