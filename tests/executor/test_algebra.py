@@ -230,9 +230,13 @@ class TestLongLists:
     def test_a_cut_list_says_so_and_its_count_and_total_cover_everything(self, shop):
         answer = shop.say("sales", dimensions=["product"])
         assert (len(answer.tables[0].rows), answer.tables[0].total_rows) == (50, 80)
-        assert "Overall, your sales came to $3,240.00" in answer.text
+        assert "came to $3,240.00" in answer.text
         assert "The table holds the first 50 of 80 rows" in answer.text
         assert shop.rows("sales", dimensions=["product"], summary=Summary(fn="count")) == [[80]]
+
+    def test_no_row_is_called_the_highest_when_a_higher_one_may_be_cut_off(self, shop):
+        by_name = Order(by="product", descending=False)
+        assert "highest" not in shop.say("sales", dimensions=["product"], order=by_name).text
 
     def test_a_filter_finds_any_member_however_small(self, shop):
         assert shop.rows("sales", filters=[only("product", "item 1")]) == [[1]]

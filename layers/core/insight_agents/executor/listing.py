@@ -64,6 +64,6 @@ class Listing(Query):
         ref = plan.metrics[0]
         if scene.formulas[ref].is_flow and scene.formulas[ref].adds_up:
             for name in plan.dimensions[:2]:
-                if fields.is_member_field(name, plan, self.catalogue):
+                if fields.stored_columns(name, plan):
                     unlisted = figures.unlisted(scene.now, ref, self.currency, name)
                     self.output("extra", ref, f"unlisted:{name}", unlisted)

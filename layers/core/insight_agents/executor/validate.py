@@ -24,7 +24,7 @@ MOST = {"metrics": 24, "dimensions": 6, "filters": 24, "having": 12, "derived": 
 MAX_DEPTH = 3
 MAX_LIMIT = 10**9
 MOVES = ("previous", "change", "growth")
-YEARS = range(1000, 9000)
+YEARS = range(1700, 2300)
 
 
 def problems(plan: Plan, catalogue: Catalogue) -> list[str]:
@@ -109,7 +109,8 @@ def _size_and_derived(plan: Plan, catalogue: Catalogue, depth: int) -> Iterator[
     taken = {TIME, "date", "profit", CURRENCY, *CALENDAR_FIELDS, *catalogue.measures}
     taken |= {d.name for d in catalogue.dimensions} | {c.name for c in catalogue.columns}
     dates = sorted({"date"}.union(*(source.dates for source in catalogue.sources)))
-    for column in [*plan.derived, *filter(None, [plan.summary and plan.summary.band])]:
+    banded = [plan.summary.band] if plan.summary and plan.summary.band else []
+    for column in [*plan.derived, *banded]:
         if column.name in taken:
             yield f"The derived column “{column.name}” needs a name that is not in use."
         taken.add(column.name)
@@ -128,7 +129,7 @@ def _finite(values: Sequence[float]) -> bool:
 
 def _check_dimension(name: str, plan: Plan, catalogue: Catalogue) -> None:
     if name in ("date", "day", "week", "month", "quarter", "year", TIME):
-        if not (catalogue.dimension(name) or (name == TIME and plan.grain)):
+        if not (plan.grain if name == TIME else catalogue.dimension(name)):
             raise _invalid(f"“{name}” is not a dimension. Set the grain to group by time.")
     elif name == "hour" and not any(source.has_hours for source in catalogue.sources):
         raise Declined("no_data", "Your data has dates but no times, so I can't tell the hour.")

@@ -245,6 +245,9 @@ def _breakdown(view: View) -> Iterator[str]:
         rows.sort(key=lambda row: -(view.number(row, ref) or 0))
     if len(view.rows) == 1:
         yield f"{view.name(rows[0])} had {_in_full(view, rows[0])}{view.scope}."
+    elif view.result.tables[0].total_rows and not is_ranked:
+        # The largest row may be among those that were cut off.
+        yield from _overall(view, view.scope)
     elif TIME in view.groups and not is_ranked:
         yield from _overall(view, view.scope)
         yield f"the highest figure was for {_brief(view, rows[0])}."
