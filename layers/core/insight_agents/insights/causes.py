@@ -15,7 +15,6 @@ from insight_agents.insights.stats.arrays import Floats, Mask, divide
 from insight_agents.insights.stats.attribution import (
     LINES,
     SMALLEST_PRICE_MOVE,
-    SMALLEST_SHARE,
     Panel,
     Probe,
     Suspect,
@@ -33,8 +32,9 @@ PRODUCTS = ("product", "sku", "asin", "product_id")
 PRODUCT_LEVELS = (*PRODUCTS, "category", "sub_category", "brand")
 REGULAR = 12
 """Dates on which a member must have been seen for a shift in it to be more than an accident."""
-AGAINST = 2.5
-"""How much larger a move must be to be worth telling when the whole went the other way."""
+SMALLEST_EFFECT = 0.003
+CROWDED = 0.01
+"""The least part of the whole that a cause must move: in a quiet shop, and among many movers."""
 CERTAIN = 15
 LESSER = 0.2
 """A further cause must be at least this part of the largest."""
@@ -97,10 +97,16 @@ class Inquiry:
             return []
         panels, overlap = list(self.panels.values()), self.reader.overlap
         found = responsible(panels, self._probes(), self.timeline, self._matters, overlap)
+        change = self._effects(panels[0])[0].sum()
+        culprits = [c for c in map(self._culprit, found) if c.excess * change > 0 or c.margin > 2]
         # Money ranks them, except that a doubtful cause never outranks a certain one.
-        sure = min(CERTAIN, 0.3 * max((suspect.margin for suspect in found), default=0))
-        ranked = sorted(map(self._culprit, found), key=lambda c: (c.margin < sure, -abs(c.excess)))
-        return [c for c in ranked if abs(c.excess) >= LESSER * abs(ranked[0].excess)]
+        sure = min(CERTAIN, 0.3 * max((culprit.margin for culprit in culprits), default=0))
+        culprits.sort(key=lambda culprit: (culprit.margin < sure, -abs(culprit.excess)))
+        return culprits[:1] + [
+            culprit
+            for culprit in culprits[1:]
+            if abs(culprit.excess) >= max(LESSER * abs(culprits[0].excess), 0.1 * abs(change))
+        ]
 
     def sums(self, panel: Panel, quantity: str) -> tuple[Floats, Floats]:
         """Each member's total in the baseline and in the period."""
@@ -169,13 +175,14 @@ class Inquiry:
         seen = (panel.values[probe.bottom or probe.top] != 0).sum(axis=1)
         regular = seen >= min(REGULAR, len(self.timeline.now) / 2)
         fresh &= regular | (np.minimum(divide(amount, change), divide(excess, change)) >= 0.25)
+        # Where members come and go all the time, it takes more to be news.
+        movers = (fresh & (np.abs(shifts.z) > 4) & (np.abs(shifts.size) > probe.least)).sum()
+        least = (CROWDED if movers > 3 else SMALLEST_EFFECT) * whole
         if probe == _PRICE:
             effect = np.abs(shifts.sizes[:, 0]) * self.sums(panel, "top")[1]
-            is_large = effect >= SMALLEST_SHARE / 2 * whole
-            return np.asarray(fresh & is_large & self._has_prices(panel))
+            return np.asarray(fresh & (effect >= least / 3) & self._has_prices(panel))
         moved = np.abs(excess) if probe == Probe("bottom") else excess * way
         moved = np.minimum(moved, np.abs(amount)) if "bottom" in panel.values else moved
-        least = np.where(excess * change > 0, 1, AGAINST) * SMALLEST_SHARE * whole
         return np.asarray(fresh & (moved >= least))
 
     def _has_prices(self, panel: Panel) -> bool:

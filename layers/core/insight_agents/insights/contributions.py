@@ -8,9 +8,8 @@ from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
 from insight_agents.insights import evidence
 from insight_agents.insights.causes import Culprit, Inquiry
-from insight_agents.insights.drivers import Change
+from insight_agents.insights.drivers import Change, Range
 from insight_agents.insights.stats.arrays import divide
-from insight_agents.insights.stats.decompose import Bridge
 from insight_agents.insights.story import (
     Heading,
     Story,
@@ -37,7 +36,7 @@ def tabulate(
     change: Change,
     inquiry: Inquiry,
     culprits: list[Culprit],
-    bridge: Bridge | None,
+    sold: Range | None,
     *,
     is_noise: bool,
 ) -> None:
@@ -60,11 +59,17 @@ def tabulate(
     preferred = [d for d in (study.split, study.product, *GROUPINGS) if d]
     choices = [d for d in (*preferred, *inquiry.varied) if d in inquiry.varied]
     if not inquiry.is_possible and not metric.bottom:
-        choices = [d for d in preferred if study.has(metric.ref, d, within=inquiry.periods)]
+        choices = [
+            d
+            for d in (study.split, *GROUPINGS, study.product)
+            if d and study.has(metric.ref, d, within=inquiry.periods)
+        ]
     dimension = culprits[0].dimension if culprits else next(iter(choices), None)
     if dimension:
         rows = (
-            _rate_parts(inquiry, dimension) if metric.bottom else _parts(story, inquiry, dimension)
+            _rate_parts(inquiry, dimension)
+            if metric.bottom
+            else _parts(story, inquiry, dimension, sold)
         )
         named = [culprit.member for culprit in culprits if culprit.dimension == dimension]
         extra: list[Heading] = [
@@ -76,15 +81,15 @@ def tabulate(
             [story.members(dimension), *sides, effect, *(extra if metric.bottom else [])],
             _largest(rows, named, change).itertuples(index=False),
         )
-        story.charts.append(charts.waterfall(table, dimension, "effect", total="Change"))
+        story.waterfall(table, dimension, "effect", "Change")
         if metric.bottom and not is_noise:
             _tell_mix(story, change, rows, dimension)
         elif not metric.bottom and not culprits:
             _tell_movers(story, change, rows, is_asked=bool(study.split) or not inquiry.is_possible)
     elif drivers.rows:
-        story.charts.append(charts.waterfall(drivers, "driver", "effect", total="Change"))
-    if bridge:
-        parts = [(label, getattr(bridge, key)) for key, label in _BRIDGE.items()]
+        story.waterfall(drivers, "driver", "effect", "Change")
+    if sold:
+        parts = [(label, getattr(sold.bridge, key)) for key, label in _BRIDGE.items()]
         parts = [(label, amount) for label, amount in parts if abs(amount) > 1e-9 * abs(change.old)]
         left = change.amount - sum(amount for _, amount in parts)
         parts += [("Sales with no product", left)] if abs(left) >= 0.005 else []
@@ -94,11 +99,15 @@ def tabulate(
     _chart_days(story, inquiry)
 
 
-def _parts(story: Story, inquiry: Inquiry, dimension: str) -> pd.DataFrame:
+def _parts(story: Story, inquiry: Inquiry, dimension: str, sold: Range | None) -> pd.DataFrame:
     ref = inquiry.metric.ref
-    rows = story.study.versus(dimension, [ref], story.period, inquiry.baseline)
-    before, now = rows[f"{ref}_previous"].fillna(0), rows[ref].fillna(0)
-    return pd.DataFrame({"name": rows["name"], "old": before, "new": now, "effect": now - before})
+    if sold and dimension == story.study.product:
+        rows = sold.products[["name", "sales0", "sales1"]]
+    else:
+        rows = story.study.versus(dimension, [ref], story.period, inquiry.baseline)
+        rows = rows[["name", f"{ref}_previous", ref]]
+    rows = rows.set_axis(["name", "old", "new"], axis=1).fillna({"old": 0, "new": 0})
+    return rows.assign(effect=rows["new"] - rows["old"])
 
 
 def _rate_parts(inquiry: Inquiry, dimension: str) -> pd.DataFrame:
@@ -130,7 +139,7 @@ def _largest(rows: pd.DataFrame, named: list[str], change: Change) -> pd.DataFra
 
 def _tell_mix(story: Story, change: Change, rows: pd.DataFrame, dimension: str) -> None:
     metric, mix = change.metric, float(rows["mix"].sum())
-    if is_level(change.new, change.old) or mix / change.amount < 0.3:
+    if is_level(change.new, change.old) or not 0.45 <= mix / change.amount <= 1.8:
         return
     size = story.figure(f"Effect of mix on {name(metric)}", mix, change_kind(metric), change=True)
     members = fmt.plural(story.study.noun(dimension))
@@ -170,4 +179,4 @@ def _chart_days(story: Story, inquiry: Inquiry) -> None:
         [("period", "Day", "time"), heading(metric)],
         zip((day.start for day in days), values, strict=True),
     )
-    story.charts.append(charts.line(table, "period", [metric.ref]))
+    story.chart(charts.line, table, "period", metric.ref)

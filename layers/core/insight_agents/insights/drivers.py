@@ -3,7 +3,11 @@
 import math
 from dataclasses import dataclass
 
+import pandas as pd
+
 from insight_agents.domain.plan import Period
+from insight_agents.executor import spans
+from insight_agents.executor.sql import on_days, quoted
 from insight_agents.executor.terms import Formula
 from insight_agents.insights.stats.decompose import Bridge, lmdi, price_volume_mix
 from insight_agents.insights.story import Story, change_kind, name
@@ -108,18 +112,33 @@ def measure_change(
     return change
 
 
-def measure_bridge(study: Study, change: Change, period: Period, baseline: Period) -> Bridge | None:
-    """A change in sales by price, volume, mix, new and lost products."""
-    if change.metric.ref != "sales" or not study.has(
-        "asp", study.product, within=[period, baseline]
-    ):
+@dataclass(frozen=True)
+class Range:
+    """Every product's sales in both periods, and what the difference is made of."""
+
+    products: pd.DataFrame
+    bridge: Bridge
+
+
+def measure_range(study: Study, change: Change, period: Period, baseline: Period) -> Range | None:
+    product = study.product
+    if change.metric.ref != "sales" or not study.has("asp", product, within=[period, baseline]):
         return None
-    rows = study.versus(study.product, ["sales", "units"], period, baseline)
-    columns = ["units_previous", "sales_previous", "units", "sales"]
-    return price_volume_mix(*rows[columns].fillna(0).to_numpy(float).T) if len(rows) > 1 else None
+    sums = ", ".join(
+        f"coalesce(sum({measure}) FILTER ({on_days(spans.of(when))}), 0)::DOUBLE AS {measure}{n}"
+        for n, when in enumerate((baseline, period))
+        for measure in ("units", "sales")
+    )
+    days = spans.union(spans.of(period), spans.of(baseline))
+    read = study.lines(Period(start=days[0][0], end=days[-1][1]), [product], "sales", "units")
+    rows = read.run(
+        f"SELECT any_value({quoted(product)}) AS name, {sums} FROM lines WHERE {on_days(days)} "
+        f"AND {quoted(product)} IS NOT NULL GROUP BY {quoted(f'{product}_key')} ORDER BY name"
+    ).df()
+    return Range(rows, price_volume_mix(*rows.iloc[:, 1:].to_numpy().T)) if len(rows) > 1 else None
 
 
-def tell_drivers(story: Story, change: Change, bridge: Bridge | None) -> str | None:
+def tell_drivers(story: Story, change: Change, sold: Range | None) -> str | None:
     """The main driver, and the others that are large enough to matter."""
     main = change.main
     if main is None or not change.amount:
@@ -134,7 +153,7 @@ def tell_drivers(story: Story, change: Change, bridge: Bridge | None) -> str | N
     text = f"The main driver was {main.word}: {clause(main)}."
     if main.word == name(main.metric):
         text = f"The main driver was {clause(main).replace(main.word, f'{main.word}, which', 1)}."
-    elif main.metric.ref == "asp" and bridge and bridge.price / main.effect < 0.5:
+    elif main.metric.ref == "asp" and sold and sold.bridge.price / main.effect < 0.5:
         dearer = "dearer" if main.effect > 0 else "cheaper"
         text = f"The main driver was a shift to {dearer} products, more than any change in prices: {clause(main)}."
     others = [d for d in change.drivers if d is not main and abs(d.effect) > 0.2 * abs(main.effect)]

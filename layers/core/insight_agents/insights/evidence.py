@@ -13,7 +13,7 @@ from insight_agents.insights.causes import Inquiry
 from insight_agents.insights.drivers import Change
 from insight_agents.insights.stats.arrays import Floats
 from insight_agents.insights.stats.attribution import LINES
-from insight_agents.insights.stats.series import difference, episode, weekday_factors
+from insight_agents.insights.stats.series import CLEAR, difference, episode, weekday_factors
 from insight_agents.insights.story import Story, during, is_level, name, verb, was
 from insight_agents.insights.study import Study, adds_over_days
 
@@ -22,6 +22,7 @@ LEVERS = ("buy_box", "asp", "ad_spend", "discount")
 _NOTICEABLE = {"buy_box": 0.1, "asp": 0.05, "ad_spend": 0.25, "discount": 0.15}
 _MOVED_BY_LEVERS = ("sales", "units", "orders", "sessions", "conversion", "profit", "margin", "asp")
 NOISE = 2.0
+EVENT = 50
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ def levers(story: Story, change: Change, subject: str | None, *, one_product: bo
         told = {change.metric.ref, change.main.metric.ref if change.main else None}
         told |= set() if subject else {driver.metric.ref for driver in change.drivers}
         if not pair or ref in told or (ref == "asp" and not one_product):
+            continue
+        if ref == "ad_spend" and change.metric.ref in ("profit", "margin", "asp"):
             continue
         if ref == "discount" and change.metric.ref not in ("profit", "margin", "asp"):
             continue
@@ -196,7 +199,8 @@ def is_noise(inquiry: Inquiry, amount: float) -> bool:
         return False
     if min(inquiry.period.days, inquiry.baseline.days) < 5:
         return inquiry.is_possible and _is_usual_day(inquiry)
-    return abs(_deviate(inquiry, "top")) < NOISE
+    # A few extraordinary days in a row are an event, though they inflate the noise as well.
+    return abs(_deviate(inquiry, "top")) < NOISE and not _run(inquiry, amount, EVENT)
 
 
 def _deviate(inquiry: Inquiry, quantity: str) -> float:
@@ -227,21 +231,28 @@ def _is_usual_day(inquiry: Inquiry) -> bool:
     return all(low <= level <= high for level in levels)
 
 
-def onset(inquiry: Inquiry, change: Change) -> str | None:
-    """When a shop-wide change began, if it came as a step."""
+def _run(inquiry: Inquiry, amount: float, least: float) -> Period | None:
+    """The days in which the whole ran clearly higher, or lower, than in the rest of both periods."""
     found = daily_values(inquiry)
     if found is None or (inquiry.period.start - inquiry.baseline.end).days != 1:
         return None
     top, weight, days = found
     kept = weight > 0
-    run = episode(top[kept], weight[kept], float(np.sign(change.amount)))
-    if run is None:
-        return None
+    run = episode(top[kept], weight[kept], float(np.sign(amount)), least)
     dated = [day.start for day, keep in zip(days, kept, strict=True) if keep]
-    word = "rise" if change.amount > 0 else "fall"
-    if run[1] < len(dated) - 1:
-        return f"The {word} was sharpest from {fmt.span(dated[run[0]], dated[run[1]])}."
-    return f"The {word} began around {fmt.day(dated[run[0]])}."
+    if run is None or dated[run[1]] < inquiry.period.start:
+        return None
+    return Period(
+        start=dated[run[0]], end=dated[run[1]] if run[1] < len(dated) - 1 else inquiry.period.end
+    )
+
+
+def onset(inquiry: Inquiry, change: Change) -> str | None:
+    """When a shop-wide change began, if it came as a step."""
+    run, word = _run(inquiry, change.amount, CLEAR), "rise" if change.amount > 0 else "fall"
+    if run and run.end < inquiry.period.end:
+        return f"The {word} was sharpest from {fmt.span(run.start, run.end)}."
+    return f"The {word} began around {fmt.day(run.start)}." if run else None
 
 
 def season(story: Story, change: Change, baseline: Period) -> str | None:

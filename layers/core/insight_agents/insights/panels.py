@@ -49,7 +49,7 @@ class Reader:
             for name, count in counts.items()
             if count > 1
             and name != "order"
-            and not name.startswith(("postal", "zip"))
+            and not any(word in name for word in ("postal", "zip", "status"))
             and count > 1.3 * counts.get(_TWINS.get(name, ""), 0)
         ]
         names = [study.split] if study.split in counts else names[:MOST_DIMENSIONS]

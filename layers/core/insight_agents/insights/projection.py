@@ -19,6 +19,7 @@ from insight_agents.insights.stats.forecasting import (
     COVERAGE,
     SHORTEST,
     SHORTEST_YEAR,
+    TESTED_YEAR,
     YEAR,
     Forecast,
     forecast,
@@ -157,6 +158,8 @@ def caveats(story: Story, projection: Projection) -> None:
             "There is too little history to allow for the time of year, so a holiday or a change "
             "of season would put this out."
         )
+    elif len(projection.history) < TESTED_YEAR:
+        story.notes.append("The time of year is judged from a single year, so treat it with care.")
 
 
 def chart(story: Story, projection: Projection, period: Period) -> Figure:

@@ -40,7 +40,13 @@ def _result(story: Story, asked: Plan, notes: list[str]) -> Result:
     reads = [(f.result.sources, f.result.sql) for f in trail.frames]
     reads += [(read.sources, read.sql) for read in trail.lines]
     return Result(
-        plan=asked.model_copy(update={"metrics": metrics, "period": asked.period or story.period}),
+        plan=asked.model_copy(
+            update={
+                "metrics": metrics,
+                "period": asked.period or story.period,
+                "compare": story.baseline,
+            }
+        ),
         covered=story.period,
         text="\n\n".join(paragraphs),
         interpretation=(

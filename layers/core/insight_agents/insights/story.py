@@ -1,7 +1,7 @@
 """Collects an analysis's answer. A figure gets into the text by being recorded as a fact."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from typing import Any, Literal
 
@@ -10,6 +10,7 @@ from insight_agents.domain.answer import Cause, Cell, Fact, Figure, Table, Table
 from insight_agents.domain.metrics import METRICS
 from insight_agents.domain.plan import Period
 from insight_agents.executor.terms import Formula
+from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
 from insight_agents.generator.scope import filters_words
 from insight_agents.insights.study import Study, Totals
@@ -176,6 +177,18 @@ class Story:
         table = self.table(title, headings, rows, None)
         self.tables = [shown for shown in self.tables if shown is not table]
         return table
+
+    def chart(
+        self, draw: Callable[..., Figure], table: Table, x: str, *ys: str, **options: Any
+    ) -> None:
+        """Adds a line or bar chart of those columns that have values, if any has."""
+        names = [column.name for column in table.columns]
+        if drawn := [y for y in ys or names[1:] if y in names]:
+            self.charts.append(draw(table, x, drawn, **options))
+
+    def waterfall(self, table: Table, x: str, y: str, total: str) -> None:
+        if table.rows:
+            self.charts.append(charts.waterfall(table, x, y, total=total))
 
     def members(self, dimension: str) -> Heading:
         return dimension, self.study.label(dimension), "label"

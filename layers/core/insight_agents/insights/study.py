@@ -176,7 +176,9 @@ class Study:
         """The latest whole week, month or longer unit that is loaded."""
         loaded, week_start = self.loaded(metric), self.catalogue.settings.week_start
         slack = DAY * (0 if grain in ("day", "week") else SLACK)
-        after = calendar.start_of(min(loaded.end + DAY + slack, self.today), grain, week_start)
+        after = calendar.start_of(
+            min(loaded.end + DAY + min(slack, 2 * DAY), self.today), grain, week_start
+        )
         whole = calendar.whole(after - DAY, grain, week_start)
         return whole if whole.start + slack >= loaded.start else None
 

@@ -12,6 +12,8 @@ from insight_agents.insights.story import Story, during
 from insight_agents.insights.study import Study
 
 TOLD = 3
+CLOSE = 0.1
+"""A loss of less than this part of the spend is as good as breaking even."""
 
 
 def analyse(study: Study) -> Story:
@@ -51,7 +53,7 @@ def analyse(study: Study) -> Story:
     if "tacos" in totals:
         story.say(f"Ads took {story.share('TACOS', totals['tacos'])} of all sales.")
     story.paragraph()
-    losers = rows[rows["loss"] > 0]
+    losers = rows[rows["loss"] > CLOSE * rows["ad_spend"]]
     if dimension:
         if len(losers):
             story.say(f"Cut or fix {story.count(len(losers), study.noun(dimension))}:")
@@ -59,7 +61,7 @@ def analyse(study: Study) -> Story:
                 [f"{row['name']}: {_fault(story, row)}." for _, row in losers.head(TOLD).iterrows()]
             )
         elif rows["break_even"].notna().all():
-            story.say(f"No {study.noun(dimension)} is above its break-even.")
+            story.say(f"No {study.noun(dimension)} is clearly above its break-even.")
         else:
             worst = rows.loc[rows["acos"].idxmax()]
             story.say(
@@ -189,5 +191,5 @@ def actions(story: Story) -> list[Action]:
             "it brings no sales beyond the attributed ones",
             "Are my ads paying off?",
         )
-        for _, row in rows[rows["loss"] > 0].head(2).iterrows()
+        for _, row in rows[rows["loss"] > CLOSE * rows["ad_spend"]].head(2).iterrows()
     ]

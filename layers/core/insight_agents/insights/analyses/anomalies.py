@@ -68,10 +68,14 @@ def analyse(study: Study) -> Story:
     end = min(loaded.end, period.end + 21 * DAY, max(study.today - DAY, loaded.start))
     start = max(loaded.start, min(period.start, end) - (YEAR + 28) * DAY)
     daily = study.series([metric.ref], Period(start=start, end=end), "day")[metric.ref]
-    if daily.count() < FEWEST_DATES or period.start > end:
+    if (
+        daily.count() < FEWEST_DATES
+        or np.count_nonzero(daily.fillna(0)) < FEWEST_DATES / 2
+        or period.start > end
+    ):
         raise too_thin(
-            f"Telling what is unusual takes at least {FEWEST_DATES} finished days, with one of "
-            f"them in the period. The data covers {fmt.span(loaded.start, loaded.end)}."
+            f"There is too little to tell what is unusual: it takes {FEWEST_DATES} finished days, "
+            f"half of them with {name(metric)}. The data covers {fmt.span(loaded.start, loaded.end)}."
         )
     period = period.model_copy(update={"end": min(period.end, end)})
     earlier = Period(start=period.start - max(period.days, 28) * DAY, end=period.start - DAY)
@@ -96,7 +100,7 @@ def analyse(study: Study) -> Story:
         [("period", "Day", "time"), heading(metric), ("expected", "Expected", metric.kind)],
         zip(shown.index, shown, expected[shown.index], strict=True),
     )
-    story.charts.append(charts.line(table, "period", [column.name for column in table.columns[1:]]))
+    story.chart(charts.line, table, "period")
     story.ask(
         *(
             f"Top 5 products {during(a.when)}"

@@ -64,7 +64,7 @@ def analyse(study: Study) -> Story:
         ],
         most=15,
     )
-    story.charts.append(charts.bar(table, "pair", ["orders"]))
+    story.chart(charts.bar, table, "pair", "orders")
     return story
 
 

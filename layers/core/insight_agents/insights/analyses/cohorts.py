@@ -89,18 +89,25 @@ def analyse(study: Study) -> Story:
     return story
 
 
-def _counts(study: Study, period: Period, grain: Grain, latest: Period) -> pd.DataFrame:
-    """Cohorts by age. An age that a cohort has not reached is NaN."""
+def activity(study: Study, period: Period, grain: Grain) -> pd.DataFrame:
+    """How many `customers` of each `cohort` bought in each `bucket`, which is `age` later."""
     key = quoted(f"{study.customer}_key")
-    rows = (
+    return (
         study.lines(period, [study.customer])
         .run(
-            f"SELECT cohort, date_diff('{grain}', cohort, bucket) AS age, count(*) AS customers FROM "
-            "(SELECT bucket, min(bucket) OVER (PARTITION BY customer) AS cohort FROM "
-            f"(SELECT DISTINCT {key} AS customer, date_trunc('{grain}', date) AS bucket FROM lines WHERE {key} IS NOT NULL)) GROUP BY 1, 2"
+            f"SELECT cohort, bucket, date_diff('{grain}', cohort, bucket) AS age, count(*) AS customers "
+            "FROM (SELECT unnest(buckets) AS bucket, list_min(buckets) AS cohort FROM "
+            f"(SELECT list(bucket) AS buckets FROM (SELECT DISTINCT {key} AS customer, "
+            f"date_trunc('{grain}', date)::DATE AS bucket FROM lines WHERE {key} IS NOT NULL) "
+            "GROUP BY customer)) GROUP BY 1, 2"
         )
         .df()
     )
+
+
+def _counts(study: Study, period: Period, grain: Grain, latest: Period) -> pd.DataFrame:
+    """Cohorts by age. An age that a cohort has not reached is NaN."""
+    rows = activity(study, period, grain)
     if rows.empty:
         raise too_thin("None of those sales has a known customer.")
     counts = (

@@ -1,10 +1,13 @@
 """The customer base: new against returning, and what each brings."""
 
+import pandas as pd
+
 from insight_agents.augmenter import calendar
 from insight_agents.domain.plan import Period
 from insight_agents.executor.sql import literal, quoted
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
+from insight_agents.insights.analyses.cohorts import activity
 from insight_agents.insights.story import Story
 from insight_agents.insights.study import Study
 
@@ -17,7 +20,7 @@ def analyse(study: Study) -> Story:
     metric = study.metric("customers")
     period, loaded = study.period(metric), study.loaded(metric)
     story = Story(study, period)
-    now = study.totals([*_COUNTS, "sales"], period)
+    now = _counts(study, period)
     total, new, back = (now.get(ref, 0) for ref in _COUNTS)
     story.ask(
         "Which of my best customers have gone quiet?",
@@ -34,7 +37,7 @@ def analyse(study: Study) -> Story:
     )
     then: dict[str, float] = {}
     if baseline := study.baseline(metric, period, study.plan.compare):
-        story.baseline, then = baseline, study.totals(_COUNTS, baseline)
+        story.baseline, then = baseline, _counts(study, baseline)
         moves = [
             story.went(study.metric(ref), now.get(ref, 0), then.get(ref, 0)) for ref in _COUNTS[1:]
         ]
@@ -44,22 +47,26 @@ def analyse(study: Study) -> Story:
     start = max(
         loaded.start, min(period.start, calendar.shift(period.end.replace(day=1), "month", -12))
     )
-    months = study.series(_COUNTS[1:], Period(start=start, end=period.end), "month")
+    counts = activity(study, Period(start=loaded.start, end=period.end), "month")
+    counts = counts[counts["bucket"] >= pd.Timestamp(start.replace(day=1))]
+    months = counts.pivot_table("customers", "bucket", counts["age"] > 0, "sum")
     table = story.plotted(
         "Customers by month",
-        [
-            ("period", "Month", "time"),
-            ("new_customers", "New", "count"),
-            ("returning_customers", "Returning", "count"),
-        ],
-        months.itertuples(),
+        [("period", "Month", "time"), ("returning", "Returning", "count"), ("new", "New", "count")],
+        months.reindex(columns=[True, False]).fillna(0).itertuples(),
     )
-    story.charts.append(charts.bar(table, "period", _COUNTS[:0:-1], stacked=True))
+    story.chart(charts.bar, table, "period", stacked=True)
     if (period.start - loaded.start).days < SETTLED:
         story.notes.append(
             f"The data begins on {fmt.day(loaded.start)}, so anyone who last bought before that looks new."
         )
     return story
+
+
+def _counts(study: Study, period: Period) -> dict[str, float]:
+    totals = study.totals([*_COUNTS[:2], "sales"], period)
+    everyone, new = (totals.pop(ref, 0) for ref in _COUNTS[:2])
+    return dict(zip(_COUNTS, (everyone, new, everyone - new), strict=True)) | totals
 
 
 def _spending(story: Story, ever: Period, now: dict[str, float]) -> None:

@@ -75,7 +75,7 @@ def analyse(study: Study) -> Story:
         ],
     )
     has_profit = bands["profit"].notna().any()
-    story.charts.append(charts.bar(table, "depth", ["profit" if has_profit else "given"]))
+    story.chart(charts.bar, table, "depth", "profit" if has_profit else "given")
     if not has_profit:
         story.notes.append("Without costs I can't tell whether they pay. Load unit costs.")
     elif not study.holders("own_profit"):

@@ -25,7 +25,7 @@ def analyse(study: Study) -> Story:
     story, ahead = outlook(study, metric, period)
     if period.end > last:
         _by_bucket(story, ahead)
-        story.say(_basis(ahead))
+        story.say(_basis(story, ahead))
     if study.split and period.end > last:
         _by_member(story, metric, study.split)
     story.ask(
@@ -101,11 +101,11 @@ def _by_bucket(story: Story, ahead: Projection) -> None:
         )
 
 
-def _basis(ahead: Projection) -> str:
-    season = " and how this time of year ran before" if ahead.forecasts[0].yearly else ""
-    rests = fmt.join(["the recent level", "the weekly pattern" + season])
-    rests = rests.replace(" and the weekly", ", the weekly") if season else rests
-    return f"It rests on {rests}, and knows nothing of promotions or stock-outs to come."
+def _basis(story: Story, ahead: Projection) -> str:
+    parts = ["the recent level"]
+    parts += ["the weekly pattern"] if story.study.is_daily(ahead.metric) else []
+    parts += ["how this time of year ran before"] if ahead.forecasts[0].yearly else []
+    return f"It rests on {fmt.join(parts)}, and knows nothing of promotions or stock-outs to come."
 
 
 def _by_member(story: Story, metric: Formula, dimension: str) -> None:

@@ -50,7 +50,7 @@ def analyse(study: Study) -> Story:
         quiet[["name", "spent", "times", "last", "gap", "silent"]].values,
         most=50,
     )
-    story.charts.append(charts.bar(table, study.customer, ["sales"]))
+    story.chart(charts.bar, table, study.customer, "sales")
     return story
 
 

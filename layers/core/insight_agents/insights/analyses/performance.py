@@ -10,7 +10,7 @@ from insight_agents.generator import format as fmt
 from insight_agents.insights import evidence
 from insight_agents.insights.analyses.why import beyond, is_explained, tell_culprit
 from insight_agents.insights.causes import Inquiry
-from insight_agents.insights.drivers import Change, measure_bridge, measure_change, tell_drivers
+from insight_agents.insights.drivers import Change, measure_change, measure_range, tell_drivers
 from insight_agents.insights.story import (
     Heading,
     Story,
@@ -30,6 +30,7 @@ SCORECARD = (
 _TOLD = ("units", "asp", "sessions", "conversion", "orders", "profit")
 _WATCHED = ("margin", "buy_box", "conversion", "acos", "refund_rate", "aov")
 """Ratios do not move with the size of the business, so a large move in one is news."""
+_TITLES = {"count": "volumes", "rate": "rates", "ratio": "ratios"}
 _CHART_BUCKETS = 13
 
 
@@ -86,7 +87,8 @@ def _open(story: Story, metric: Formula, now: Totals, earlier: list[tuple[Period
         story.notes.append("The period is unfinished, so it is compared with the same days.")
     asked = story.study.plan.metrics[1:]
     refs = asked or [ref for ref in _TOLD if metric.ref == "sales" and ref in now]
-    period, then = earlier[-1] if earlier else (None, {})
+    # A month is told against last year's, which takes the season out; a week against the last.
+    period, then = earlier[-1 if story.period.days >= 28 else 0] if earlier else (None, {})
     clauses = []
     for ref in (ref for ref in refs[:5] if ref in now):
         other = story.study.metric(ref)
@@ -104,24 +106,22 @@ def _open(story: Story, metric: Formula, now: Totals, earlier: list[tuple[Period
 def _scorecard(
     story: Story, refs: list[str], now: Totals, earlier: list[tuple[Period, Totals]]
 ) -> None:
-    """Amounts and rates are two tables, because a column has one way of showing its cells."""
-    currency = story.study.currency
+    """A table for each kind of figure, because a column has one way of showing its cells."""
     metrics = [story.study.metric(ref) for ref in refs if ref in now]
-    for title, is_rate in (("Scorecard", False), ("Rates", True)):
-        value: Heading = ("value", calendar.name(story.period), "rate" if is_rate else "ratio")
-        headings: list[Heading] = [("metric", "Metric", "label"), value]
+    for kind in dict.fromkeys(metric.kind for metric in metrics):
+        headings: list[Heading] = [("metric", "Metric", "label")]
+        headings.append(("value", calendar.name(story.period), kind))
         for key, (period, _) in zip(("previous", "last_year"), earlier, strict=False):
-            headings.append((key, calendar.name(period), value[2]))
-            headings.append((f"{key}_change", "Change", "points" if is_rate else "rate"))
+            headings.append((key, calendar.name(period), kind))
+            headings.append((f"{key}_change", "Change", "points" if kind == "rate" else "rate"))
         rows = []
-        for metric in (m for m in metrics if (m.kind == "rate") == is_rate):
-            unit = f" ({currency})" if metric.kind == "money" and currency else ""
-            row: list[str | float | None] = [metric.label + unit, now[metric.ref]]
+        for metric in (metric for metric in metrics if metric.kind == kind):
+            row: list[str | float | None] = [metric.label, now[metric.ref]]
             for _, totals in earlier:
                 new, old = now[metric.ref], totals.get(metric.ref)
-                row += [old, new - old if is_rate and old is not None else growth(new, old)]
+                row += [old, new - old if kind == "rate" and old is not None else growth(new, old)]
             rows.append(row)
-        story.table(title, headings, rows)
+        story.table(f"Scorecard: {_TITLES.get(kind, kind)}", headings, rows)
 
 
 def _members(story: Story, metric: Formula, dimension: str) -> None:
@@ -166,8 +166,8 @@ def _highlights(story: Story, metric: Formula, now: Totals, baseline: Period, th
             story.say("The change is within normal day-to-day variation.")
         else:
             by_price = change.main and change.main.metric.ref == "asp"
-            bridge = measure_bridge(study, change, story.period, baseline) if by_price else None
-            story.say(tell_drivers(story, change, bridge))
+            sold = measure_range(study, change, story.period, baseline) if by_price else None
+            story.say(tell_drivers(story, change, sold))
     for first in story.paragraphs[-1][:1]:
         story.paragraphs[-1][0] = f"{since}, {first[0].lower()}{first[1:]}"
     story.causes = None
@@ -209,10 +209,7 @@ def history(story: Story, metric: Formula, value: float | None = None) -> None:
         [("period", fmt.upper(grain), "time"), heading(metric)],
         values.items(),
     )
-    if len(table.columns) == 2:
-        story.charts.append(
-            (charts.line if metric.bottom else charts.bar)(table, "period", [metric.ref])
-        )
+    story.chart(charts.line if metric.bottom else charts.bar, table, "period")
     others = values[values.index >= pd.Timestamp(shown.start)].dropna().iloc[:-1]
     whole = calendar.whole(period.start, grain, week_start)
     if (

@@ -73,7 +73,7 @@ def _costs(story: Story, sales: float, profit: float, costs: dict[str, float]) -
         [("item", "Item", "label"), ("amount", "Amount", "money"), ("share", "Of sales", "rate")],
         [(label, amount, amount / sales) for label, amount in steps],
     )
-    story.charts.append(charts.waterfall(table, "item", "amount", total="Profit"))
+    story.waterfall(table, "item", "amount", "Profit")
 
 
 def _discount(study: Study) -> str | None:
@@ -138,7 +138,7 @@ def _losers(story: Story, dimension: str, period: Period) -> None:
         .reindex(columns=["name", "profit", "sales", "margin", "discount"])
         .values,
     )
-    story.charts.append(charts.bar(table, dimension, ["profit"]))
+    story.chart(charts.bar, table, dimension, "profit")
 
 
 def _groups(study: Study, period: Period) -> list[tuple[str, pd.DataFrame]]:

@@ -51,9 +51,15 @@ def analyse(study: Study) -> Story:
     # A sale is worth only its margin, so that is what is ranked where the margin is known.
     worth = min(max(totals.get("margin", 1), 0.1), 1)
     found = [action for action in found if action.stake > SMALLEST * monthly]
-    found.sort(key=lambda action: -action.stake * (worth if action.of == "sales" else 1))
+    gains = {a: a.stake * (worth if a.of == "sales" else 1) for a in found}
+    found.sort(key=lambda action: -gains[action])
     if found:
-        _tell(story, found)
+        _tell(story, found, gains if worth < 1 else {})
+    elif study.loaded(sales).days < 2 * WINDOW:
+        story.say(
+            f"I found nothing{story.scope} to act on, but there is little to go on: spotting a "
+            f"slump takes {story.count(2 * WINDOW, 'day')} of sales. Load earlier files."
+        )
     else:
         story.say(
             f"Nothing{story.scope} calls for action in the data up to {fmt.day(story.period.end)}: "
@@ -67,7 +73,7 @@ def analyse(study: Study) -> Story:
     return story
 
 
-def _tell(story: Story, found: list[Action]) -> None:
+def _tell(story: Story, found: list[Action], gains: dict[Action, float]) -> None:
     first = "the action" if len(found) == 1 else "the actions"
     story.say(
         f"From your data{story.scope} up to {fmt.day(story.period.end)}, {first} with most money at stake:"
@@ -89,12 +95,16 @@ def _tell(story: Story, found: list[Action]) -> None:
             ("action", "Action", "label"),
             ("stake", "At stake in a month", "money"),
             ("of", "In", "label"),
+            ("gain", "After costs", "money"),
             ("evidence", "Evidence", "label"),
             ("assumption", "Assumes", "label"),
         ],
-        [(a.what, a.stake, a.of, fmt.upper(a.evidence), fmt.upper(a.assumption)) for a in found],
+        [
+            (a.what, a.stake, a.of, gains.get(a), fmt.upper(a.evidence), fmt.upper(a.assumption))
+            for a in found
+        ],
     )
-    story.charts.append(charts.bar(table, "action", ["stake"]))
+    story.chart(charts.bar, table, "action", "gain" if gains else "stake")
     if len(found) > 1:
         story.notes.append("The estimates may overlap, so do not add them up.")
 

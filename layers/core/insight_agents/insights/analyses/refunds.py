@@ -173,7 +173,7 @@ def _members(
         pd.concat([high, rows[~rows["high"]]])[["name", "amount", "times", "rate"]].values,
         most=15,
     )
-    story.charts.append(charts.bar(table, dimension, [metric.ref]))
+    story.chart(charts.bar, table, dimension, metric.ref)
 
 
 def actions(story: Story) -> list[Action]:

@@ -15,7 +15,7 @@ from insight_agents.insights.stats.series import group_effect, seasonal_trend, s
 from insight_agents.insights.story import Story, is_, name
 from insight_agents.insights.study import Study, adds_over_days, parts_of, too_thin
 
-SURE = 2.0
+SURE = 2.3
 NOTABLE = 0.1
 _WEEKLY = {"weekday", "day_type", "hour"}
 
@@ -135,7 +135,7 @@ def _show(story: Story, metric: Formula, rhythm: Rhythm, column: str, label: str
         ],
         zip(rhythm.names, rhythm.typical, rhythm.index, strict=True),
     )
-    story.charts.append(charts.bar(table, column, [metric.ref]))
+    story.chart(charts.bar, table, column, metric.ref)
 
 
 def _tell_year(story: Story, metric: Formula, rhythm: Rhythm | None, months: int) -> None:

@@ -64,7 +64,7 @@ def analyse(study: Study) -> Story:
     else:
         story.say(f"Nothing{story.scope} needs reordering this week.")
         for _, row in moving.nsmallest(1, "slack").iterrows():
-            story.say(f"The next to come up: {_order_line(story, position, row)}")
+            story.say(f"Next, o{_order_line(story, position, row)[1:]}")
     table = story.table(
         "Stock and what to order",
         [
@@ -93,9 +93,7 @@ def analyse(study: Study) -> Story:
         most=200,
     )
     if table.rows:
-        story.charts.append(
-            charts.bar(table, study.product, ["days_of_cover"], title="Days of cover")
-        )
+        story.chart(charts.bar, table, study.product, "days_of_cover", title="Days of cover")
     _idle(story, position)
     story.notes.append(
         f"This uses stock on {fmt.day(position.counted)} and a lead time of "

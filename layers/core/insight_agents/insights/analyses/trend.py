@@ -51,7 +51,7 @@ def analyse(study: Study) -> Story:
         values.items(),
         most=None,
     )
-    story.charts.append(charts.line(table, "period", [metric.ref]))
+    story.chart(charts.line, table, "period", metric.ref)
     _movers(story, metric, recent, earlier)
     story.summary(study.totals([metric.ref], story.period))
     if not has_years and period.days > 120:
@@ -125,7 +125,7 @@ def _turns(
         figure = story.value(metric, values.iloc[place], when=bucket)
         return f"{fmt.bucket(bucket.start, grain)} ({figure})"
 
-    has_turned = not yearly
+    has_turned = not yearly and grain != "day"
     if yearly:
         latest = Period(start=_bucket(values, -3, grain).start, end=story.period.end)
         periods = (latest, calendar.year_earlier(latest))
@@ -143,7 +143,7 @@ def _turns(
         return
     high, low = int(np.argmax(values)), int(np.argmin(values))
     if high != low:
-        story.say(f"The highest {grain} was {at(high)} and the lowest {at(low)}.")
+        story.say(f"The high was {at(high)} and the low was {at(low)}.")
 
 
 def _movers(story: Story, metric: Formula, recent: Period, earlier: Period) -> None:

@@ -11,9 +11,14 @@ from insight_agents.generator import format as fmt
 from insight_agents.insights import evidence
 from insight_agents.insights.causes import Culprit, Inquiry
 from insight_agents.insights.contributions import GROUPINGS, tabulate
-from insight_agents.insights.drivers import Change, measure_bridge, measure_change, tell_drivers
+from insight_agents.insights.drivers import (
+    Change,
+    Range,
+    measure_change,
+    measure_range,
+    tell_drivers,
+)
 from insight_agents.insights.stats.arrays import divide
-from insight_agents.insights.stats.decompose import Bridge
 from insight_agents.insights.story import (
     Story,
     change_kind,
@@ -24,6 +29,9 @@ from insight_agents.insights.story import (
     was,
 )
 from insight_agents.insights.study import Study, parts_of, too_thin
+
+MAIN = 0.3
+"""The part of a change from which a member is called its main cause."""
 
 
 def analyse(study: Study) -> Story:
@@ -37,9 +45,12 @@ def analyse(study: Study) -> Story:
         raise too_thin(f"There is no {name(metric)} figure{story.scope} to compare for {both}.")
     inquiry = Inquiry(study, metric, period, baseline)
     _open(story, change, baseline)
-    bridge = measure_bridge(study, change, period, baseline)
-    culprits, noise = _explain(story, change, inquiry, bridge)
-    tabulate(story, change, inquiry, culprits, bridge, is_noise=noise)
+    sold = measure_range(study, change, period, baseline)
+    culprits, noise = _explain(story, change, inquiry, sold)
+    tabulate(story, change, inquiry, culprits, sold, is_noise=noise)
+    story.say(_rest_of_shop(story, change, baseline))
+    if not is_explained(story, change) or _is_mistaken(story, change):
+        story.say(evidence.season(story, change, baseline))
     story.ask(
         *(f"Show {name(metric)} by week for {culprit.member}" for culprit in culprits[:1]),
         f"What is the trend in {name(metric)}{story.scope}?",
@@ -85,7 +96,7 @@ def _open(story: Story, change: Change, baseline: Period) -> None:
 
 
 def _explain(
-    story: Story, change: Change, inquiry: Inquiry, bridge: Bridge | None
+    story: Story, change: Change, inquiry: Inquiry, sold: Range | None
 ) -> tuple[list[Culprit], bool]:
     """Gives the explanations, the most complete first, and returns the culprits and whether it is noise."""
     baseline = inquiry.baseline
@@ -95,18 +106,20 @@ def _explain(
     noise = not culprits and evidence.is_noise(inquiry, change.amount)
     story.causes = []
     story.say(one_order, days if by_calendar else None)
-    for culprit in culprits:
+    leading = bool(culprits) and divide(culprits[0].amount, change.amount) >= MAIN
+    for culprit in culprits if leading else []:
         story.say(*tell_culprit(story, change, culprit, inquiry))
-    if not culprits and not one_order and not by_calendar:
-        story.say(_no_culprit(inquiry, noise=noise))
-    story.paragraph()
+    if not (leading or one_order or by_calendar):
+        story.say(
+            "Most of the change was broad." if culprits else _no_culprit(inquiry, noise=noise)
+        )
     if not (noise or by_calendar or one_order or is_explained(story, change)):
-        story.say(tell_drivers(story, change, bridge), days)
-        story.say(None if culprits else evidence.onset(inquiry, change))
+        story.say(tell_drivers(story, change, sold), days)
+        story.say(None if leading else evidence.onset(inquiry, change))
     story.say(None if culprits or noise else _alongside(story, change, story.study, None))
-    story.say(_rest_of_shop(story, change, baseline))
-    if not is_explained(story, change) or _is_mistaken(story, change):
-        story.say(evidence.season(story, change, baseline))
+    story.paragraph()
+    for culprit in [] if leading else culprits:
+        story.say(*tell_culprit(story, change, culprit, inquiry))
     return culprits, noise
 
 
@@ -166,11 +179,7 @@ def tell_culprit(story: Story, whole: Change, culprit: Culprit, inquiry: Inquiry
         if culprit.dimension == study.product
         else f"{member} ({study.noun(culprit.dimension)})"
     )
-    opening = (
-        f"The main cause is {who}"
-        if part >= 0.4
-        else f"Most of that came from elsewhere, but {who} stands out"
-    )
+    opening = f"The main cause is {who}" if part >= MAIN else f"What stands out is {who}"
     opening = opening if is_first else f"{fmt.upper(who)} also stands out"
     went = story.went(metric, own.new, own.old, member) if own.pair(metric.ref) else "share moved"
     effect = f"{'adding' if amount > 0 else 'taking off'} {size}"

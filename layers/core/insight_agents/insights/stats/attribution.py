@@ -56,8 +56,6 @@ class Suspect:
     margin: float = field(compare=False)
     """Evidence beyond what the budget for false alarms asks: it stands out if this is positive."""
     share: float
-    growth: float
-    """The logarithm of its own change, whatever the others did."""
 
 
 @dataclass(frozen=True)
@@ -121,9 +119,6 @@ def _suspects(
         risk = FALSE_ALARMS / dimensions / len(usable) * (1 / tested.sum() + share) / 2
         enough = np.abs(shifts.size) >= probe.least
         kept = tested & (enough & (np.abs(shifts.z) > 2.5) & matters(panel, probe, shifts))[:-1]
-        top = panel.values[probe.top]
-        own = divide(top @ timeline.now, top @ timeline.before, 100.0)
-        own *= divide(before, now, 1.0) if probe.bottom else _days(timeline)
         for row in map(int, np.flatnonzero(kept)):
             margin = float(shifts.evidence[row] + math.log(risk[row]))
             if row not in best or margin > best[row].margin:
@@ -135,26 +130,39 @@ def _suspects(
                     float(shifts.z[row]),
                     margin,
                     float(share[row]),
-                    math.log(min(max(own[row], 0.01), 100)),
                 )
-    return _without_mirror(sorted(best.values(), key=lambda suspect: -suspect.margin))
+    return _without_mirrors(sorted(best.values(), key=lambda s: -s.margin), panel, timeline)
 
 
 def _days(timeline: Timeline) -> float:
     return float(timeline.before.sum() / timeline.now.sum())
 
 
-def _without_mirror(ranked: list[Suspect]) -> list[Suspect]:
-    """Of two members that make up the whole, one's loss is the other's gain: keep the mover."""
-    if len(ranked) < 2:
-        return ranked
-    first, second, *rest = ranked
-    if first.z * second.z < 0 and first.share + second.share > 0.97 and second.margin > -2:
-        tie = (
-            abs(second.z) > 0.93 * abs(first.z) or first.probe.bottom is second.probe.bottom is None
+def _without_mirrors(ranked: list[Suspect], panel: Panel, timeline: Timeline) -> list[Suspect]:
+    """One large member's loss of share is the others' gain. Only the one that moved is kept."""
+    index = {member: row for row, member in enumerate(panel.members)}
+
+    def mirrors(suspect: Suspect, mover: Suspect) -> bool:
+        if (
+            suspect.z * mover.z > 0
+            or suspect.probe.bottom
+            or mover.probe.bottom
+            or mover.margin < -2
+        ):
+            return False
+        top = panel.values[suspect.probe.top]
+        pair = top[[index[suspect.member], index[mover.member]]]
+        rows = np.vstack([pair, top.sum(axis=0) - pair.sum(axis=0)])
+        before, now = rows @ timeline.before, rows @ timeline.now
+        growth = np.log(np.clip(divide(now, before, 100.0) * _days(timeline), 0.01, 100))
+        # The rest shows the broad change. With no rest to speak of, the one that moved more did it.
+        if before[2] < 0.03 * before.sum():
+            return bool(abs(growth[0]) < abs(growth[1]))
+        return bool(
+            abs(growth[0] - growth[2]) < 0.4 * abs(growth[1] - growth[2]) and mover.share > 0.1
         )
-        return [second if tie and abs(second.growth) > abs(first.growth) else first, *rest]
-    return ranked
+
+    return [s for s in ranked if not any(mirrors(s, mover) for mover in ranked[:MOST_SUSPECTS])]
 
 
 def _shortlist(by_dimension: list[list[Suspect]]) -> list[Suspect]:

@@ -13,6 +13,7 @@ YEAR = 364
 SHORTEST = 14
 SHORTEST_YEAR = YEAR + 7
 """A year, and enough more to compare today's level with last year's."""
+TESTED_YEAR = YEAR + 84
 COVERAGE = 0.8
 ORIGINS = 52
 
@@ -52,7 +53,9 @@ def forecast(history: Floats, horizon: int) -> Forecast:
     tried = np.array([_candidates(history[:origin], reach) for origin in origins])
     errors = np.nansum(np.abs(tried - actual[:, None, :]), axis=(0, 2))
     # Flat months cannot show the worth of the yearly pattern, so it wins when they are close.
-    errors[len(HALF_LIVES) :] = 0.97 * errors[len(HALF_LIVES) :] if _has_year(history) else np.inf
+    # Just past the first year no backtest can show it at all, and it is taken on trust.
+    favour = 0.97 if len(history) >= TESTED_YEAR else 0.7
+    errors[len(HALF_LIVES) :] = favour * errors[len(HALF_LIVES) :] if _has_year(history) else np.inf
     # The mean of the better half is steadier than the single winner of a noisy contest.
     chosen = np.argsort(errors, kind="stable")[: len(HALF_LIVES)]
     daily = _candidates(history, reach)[chosen].mean(axis=0)

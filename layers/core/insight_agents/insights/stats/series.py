@@ -6,6 +6,9 @@ import numpy as np
 
 from insight_agents.insights.stats.arrays import Floats, Ints, divide, normal_score, spread
 
+CLEAR = 12
+"""The squared deviate from which a run of days is more than the best that chance offers."""
+
 
 def smooth(values: Floats, reach: int) -> Floats:
     """A triangular moving average over `reach` places each side, which skips NaN."""
@@ -64,7 +67,9 @@ def difference(before: Floats, after: Floats) -> float:
     return float(normal_score(divide(gap, max(error, 1e-6 * abs(gap))), freedom))
 
 
-def episode(top: Floats, weight: Floats, way: float) -> tuple[int, int] | None:
+def episode(
+    top: Floats, weight: Floats, way: float, least: float = CLEAR
+) -> tuple[int, int] | None:
     """The first and last place of the run in which `top / weight` was higher (`way` 1) or lower.
 
     None when no run stands out. One that ends early must fit clearly better than one that lasts.
@@ -80,7 +85,7 @@ def episode(top: Floats, weight: Floats, way: float) -> tuple[int, int] | None:
     gains = np.where(moved * way > 0, divide(moved**2, inside * (1 - inside / weights[-1])), 0)
     noise = max(float((off**2 / weight).sum() - gains.max()) / (n - 3), 1e-9 * gains.max())
     best = int(np.argmax(gains - np.where(stop < n, 9 * noise, 0)))
-    return (int(first[best]), int(stop[best]) - 1) if gains[best] > 12 * noise else None
+    return (int(first[best]), int(stop[best]) - 1) if gains[best] > least * noise else None
 
 
 @dataclass(frozen=True)

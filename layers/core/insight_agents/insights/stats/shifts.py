@@ -10,12 +10,14 @@ from functools import cached_property
 from itertools import combinations, pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from insight_agents.insights.stats.arrays import Floats, Ints, Mask, divide, normal_score, rarity
 
 PIECES = 6
 """The period is cut into this many, to find a shift that held for only part of it."""
 FEW_DATES = 8
+_WINDOW = 7
 SMALLEST_RATE_NOISE = 0.008
 """A fixed price has no noise at all, and would make a rounding difference look certain."""
 
@@ -154,32 +156,22 @@ def rate_shifts(top: Floats, bottom: Floats, timeline: Timeline) -> Shifts:
 
 
 def _levels(top: Floats, bottom: Floats, timeline: Timeline) -> Floats:
-    """Each member's ratio within each stretch.
+    """Each member's ratio at each date: its stretch's, or a running median where that fits far better.
 
-    A clean step inside a stretch is followed, or the very shift that is being looked for would
-    be counted as noise.
+    The median follows a step and ignores a spike. Without it, a stock-out or the very shift that is
+    being looked for would be counted as noise.
     """
     stretches = timeline.stretches
-    levels = divide(top @ stretches.T, bottom @ stretches.T) @ stretches
-    for days in map(np.flatnonzero, stretches * timeline.now):
-        if len(days) < 5:
-            continue
-        a, b = top[:, days], bottom[:, days]
-        early = np.arange(len(days)) < np.arange(1, len(days))[:, None]
-        before, after = (divide(a @ side.T, b @ side.T) for side in (early * 1.0, ~early * 1.0))
-        fits = np.where(early, before[:, :, None], after[:, :, None])
-        errors = ((a[:, None] - fits * b[:, None]) ** 2).sum(axis=2)
-        rows, cut = np.arange(len(a)), errors.argmin(axis=1)
-        # A lone day at the edge is a step only if the day beyond it, outside the stretch, agrees.
-        edge = np.where(cut == 0, days[0] - 1, np.minimum(days[-1] + 1, top.shape[1] - 1))
-        lone = np.where(cut == 0, before[rows, cut], after[rows, cut])
-        usual = np.where(cut == 0, after[rows, cut], before[rows, cut])
-        beyond = divide(top[rows, edge], bottom[rows, edge])
-        agrees = (np.abs(beyond - lone) < 0.3 * np.abs(usual - lone)) & (edge != days[-1])
-        is_step = errors[rows, cut] < 0.1 * ((a - levels[:, days] * b) ** 2).sum(axis=1)
-        is_step &= agrees | ((cut > 0) & (cut < len(days) - 2))
-        levels[:, days] = np.where(is_step[:, None], fits[rows, cut], levels[:, days])
-    return np.asarray(levels)
+    steady = divide(top @ stretches.T, bottom @ stretches.T) @ stretches
+    if top.shape[1] < 4 * _WINDOW:
+        return steady
+    padded = np.pad(divide(top, bottom, np.nan), ((0, 0), (_WINDOW // 2,) * 2), "reflect")
+    windows = np.sort(sliding_window_view(padded, _WINDOW, axis=1))
+    known = (~np.isnan(windows)).sum(axis=2, keepdims=True)
+    median = np.take_along_axis(windows, known // 2, axis=2)[:, :, 0]
+    median = np.where(known[:, :, 0] > _WINDOW // 2, median, steady)
+    errors = [((top - level * bottom) ** 2).sum(axis=1) for level in (median, steady)]
+    return np.where((errors[0] < 0.6 * errors[1])[:, None], median, steady)
 
 
 def _divergence(part: Floats, whole: Floats, share: Floats) -> Floats:
