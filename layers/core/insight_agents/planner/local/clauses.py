@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from insight_agents.planner.local.context import Context
 from insight_agents.planner.local.spans import RANKS, Span, Spans, drop
 from insight_agents.planner.local.tagging import whole_names
+from insight_agents.planner.local.words import Word
 
 _DATED = re.compile(r"(19|20)\d\d|q[1-4]")
 _NOT_PAST = ("tomorrow", "today", "tonight", "ago")
@@ -31,7 +32,9 @@ def starts_afresh(spans: Spans) -> bool:
 def without_chat(spans: Spans, context: Context) -> None:
     """Chat is dropped, but it may not hide the question's only period or member."""
     for span in spans:
-        if span.role == "unknown":
+        if span.role == "unknown" and _is_chat(span):
+            span.role = "aside"
+        elif span.role == "unknown":
             _try_as_name(span, context)
         elif span.role in ("aside", "judgement"):
             for hidden in [
@@ -43,6 +46,33 @@ def without_chat(spans: Spans, context: Context) -> None:
         if len(span.words) < 3 and span.after.role:
             span.after.lead = span.lead + span.after.lead
         drop(span)
+
+
+def _is_chat(span: Span) -> bool:
+    """Whether an unknown word carries on an aside, and qualifies nothing after it."""
+    is_joined = (
+        span.before.role == "aside" and len(span.lead) <= 2 and all(map(str.isalpha, span.lead))
+    )
+    return (
+        is_joined
+        and len(span.before.words) > 2
+        and (bool(span.after.lead) or span.after.role == "aside")
+    )
+
+
+def hidden_metric(words: Sequence[Word], spans: Spans, context: Context) -> None:
+    """In "I worry about Buy Box. Why is it low?", the metric is named only in passing."""
+    taken = {
+        at for span in spans.of("member") + spans.of("period") for at in range(span.start, span.end)
+    }
+    named = [
+        (end - start, start, senses["metric"])
+        for start, end, senses in context.vocabulary.matches([word.text for word in words])
+        if senses.keys() == {"metric"} and start not in taken
+    ]
+    if named and not spans.has("metric"):
+        size, start, meaning = max(named)
+        spans.insert(Span("metric", meaning, list(words[start : start + size]), start))
 
 
 def _try_as_name(span: Span, context: Context) -> None:

@@ -12,7 +12,7 @@ from insight_agents.encoder.runtime import Encoder, load
 from insight_agents.errors import InvalidInput
 from insight_agents.executor.validate import faults
 from insight_agents.planner.local import vocabulary
-from insight_agents.planner.local.clauses import clauses, starts_afresh, without_chat
+from insight_agents.planner.local.clauses import clauses, hidden_metric, starts_afresh, without_chat
 from insight_agents.planner.local.compose.composer import compose
 from insight_agents.planner.local.compose.edits import edit, is_follow_up
 from insight_agents.planner.local.compose.scope import scope
@@ -165,7 +165,9 @@ def _request(spans: Spans, context: Context, bases: Sequence[Plan]) -> list[Plan
 def _asks(span: Span, spans: Spans) -> bool:
     """Whether a question with this span is a request for figures, and not only a name or a date."""
     is_weighed = span.meaning in ("sold", "more") or (span.family and spans.has(*RANKS))
-    is_valued = span.role in ("member", "period") and span.led_by("much", "split", "breakdown")
+    is_valued = span.role in ("member", "period") and span.led_by(
+        "much", "total", "split", "breakdown"
+    )
     return span.role in _ASKING or is_weighed or is_valued
 
 
@@ -178,6 +180,8 @@ def _judgement(tagged: Tagged, brief: Brief) -> list[Plan]:
     if operations["judgement"] < 0.5 and spans.has("unknown"):
         raise not_understood(*spans.of("unknown"))
     analyses = brief.analyses or ["performance"]
+    if analyses[0] in ("why", "performance", "trend", "seasonality", "anomalies", "forecast"):
+        hidden_metric(tagged.words, spans, context)
     base = context.previous.plans[-1] if context.previous and _leans_back(spans, tagged) else None
     use(*spans.of("number"), *spans.of("ordinal") if not base else ())
     _resolve(spans, context, base, future=analyses[0] in ("forecast", "pace", "stock"))

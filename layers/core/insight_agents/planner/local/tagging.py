@@ -23,6 +23,8 @@ _NAME_BONUS = 3.5
 _NOT_A_NAME = -3.0
 # How sure the tagger must be to pass over a word that is not known to be filler.
 _SURE_FILLER = 0.9
+_WEIGHTY = frozenset(["not", "test", "high", "low", "change", "versus", "statistic", "member"])
+"""A word with one of these senses is never filler, unless the vocabulary says that it may be."""
 
 Chances = dict[str, float]
 
@@ -69,13 +71,19 @@ class Tagged:
     def _words(self) -> Iterator[_Piece]:
         for at, (word, chance) in enumerate(zip(self.words, self.chances, strict=True)):
             senses = self.context.vocabulary.roles(word.text)
-            may_pass = "filler" in senses or not word.text.isalnum()
-            may_pass |= chance["filler"] + chance["aside"] > _SURE_FILLER
-            for role in OPEN_ROLES if may_pass else OPEN_ROLES[2:]:
+            is_filler = "filler" in senses or not word.text.isalnum()
+            is_sure = chance["filler"] + chance["aside"] > _SURE_FILLER
+            is_weighty = bool(senses.keys() & _WEIGHTY) or word.text.isdigit()
+            barred = [] if is_filler else ["filler"] * is_weighty if is_sure else OPEN_ROLES[:2]
+            for role in (role for role in OPEN_ROLES if role not in barred):
                 score = self._score(at, at + 1, role)
                 if role == "member" and "filler" in senses and not self._is_in_name(at):
                     score += _NOT_A_NAME
                 yield _Piece(at, at + 1, role, score)
+            if is_weighty and not is_filler and chance["filler"] > 0.5:
+                yield from (
+                    _Piece(at, at + 1, role, -4, senses[role]) for role in senses.keys() & _WEIGHTY
+                )
             # The word is meant to carry a meaning, but not one that the vocabulary has.
             lost = max(chance.values()) / (20 if senses else 1.5)
             yield _Piece(at, at + 1, "unknown", math.log(lost))
@@ -92,6 +100,7 @@ class Tagged:
                 # The tagger has never seen this shop's columns, and may not know what they are.
                 alike = {"metric", "dimension", "unknown"} if is_own or end - start > 1 else set()
                 alike = alike - senses.keys() if role in alike else set()
+                alike |= {"filler"} if alike and end - start > 1 else set()
                 score = self._score(start, end, role, *alike) + _PHRASE_BONUS * (end - start - 1)
                 yield _Piece(start, end, role, score + 0.01, senses[role])
 

@@ -35,6 +35,8 @@ def read_averages(draft: Draft) -> None:
             top, bottom = sorted(metrics, key=lambda span: span.start)
             top.meaning = ratio(metric_of(top, draft.catalogue), metric_of(bottom, draft.catalogue))
             use(word, bottom)
+        elif word.text != "/":
+            raise not_understood(word)
 
 
 def _statistic(word: Span, draft: Draft) -> None:

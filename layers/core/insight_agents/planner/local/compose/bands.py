@@ -23,7 +23,7 @@ def read_bands(draft: Draft) -> None:
             span.role = (
                 "band" if span.text.rstrip("s") in ("tier", "band", "group", "range") else span.role
             )
-    words = spans.of("band")
+    words = spans.of("band") or _listed_edges(spans)
     if not (cut := _cut(words, spans)):
         if words:
             raise not_understood(*words)
@@ -44,12 +44,32 @@ def read_bands(draft: Draft) -> None:
         _of_lines(cut, band, bool(words or values), draft)
 
 
+def _listed_edges(spans: Spans) -> list[Span]:
+    """ "Orders under 50, 50 to 100 and over 100" asks for bands without the word."""
+    numbers = spans.of("number")
+    values = [span.number.value for span in numbers if span.number]
+    if len(values) < 3 or values != sorted(values) or spans.has(*RANKS):
+        return []
+    first = numbers[0].before if numbers[0].follows("test") else numbers[0]
+    if any(first.start < span.start < numbers[-1].start for span in spans.of("metric")):
+        return []
+    if numbers[-1].after.role == "metric" and not numbers[-1].after.lead:
+        first = numbers[-1].after
+    elif first.before.entity == "order":
+        spans.insert(first.implies("metric", "order_value"), first)
+    return [spans.insert(first.implies("band", "band"), first)]
+
+
 def _cut(words: list[Span], spans: Spans) -> Span | None:
     """The metric that is cut. Without a word for bands it is the second in "sales by price"."""
     metrics = spans.of("metric")
     if words:
         free = [span for span in metrics if not span.counted or span.led_by(*_CUT_BY, "of")]
-        return min(free, key=lambda span: abs(span.end - words[0].start - 0.2), default=None)
+        return min(
+            free,
+            key=lambda span: abs(span.row.index(span) - span.row.index(words[0]) + 0.2),
+            default=None,
+        )
     if spans.has(*RANKS, "sort"):
         return None
     return next(

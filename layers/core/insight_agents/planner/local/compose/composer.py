@@ -50,7 +50,8 @@ def compose(spans: Spans, context: Context, base: Plan | None = None) -> Draft:
     settle_time(draft)
     read_shares(draft)
     _read_metrics(draft)
-    draft.filters = inherit(draft)
+    draft.filters = inherit(draft.filters, draft)
+    draft.sides = [inherit(side, draft) for side in draft.sides]
     if left := [span for span in spans if not _adds_nothing(span, draft)]:
         raise not_understood(*left)
     return draft
@@ -80,4 +81,6 @@ def _adds_nothing(span: Span, draft: Draft) -> bool:
     if span.role == "reference":  # "top products and their profit"
         is_subject = span.led_by("for", "of", "in", "from", "did", "does") and not span.after.used
         return bool(draft.groups or draft.filters) or (span.start > 0 and not is_subject)
-    return span.is_a("verb", *_PLAIN_VERBS) or span.role in ("money", "edit")
+    if span.role == "edit":
+        return bool(draft.base) or span.text not in ("more", "the rest", "no")
+    return span.is_a("verb", *_PLAIN_VERBS) or span.role == "money"

@@ -58,6 +58,8 @@ class Draft:
     """Things that are compared by a plan for each, because no one dimension holds them."""
     apart: list[Period] = field(default_factory=list)
     """Periods that each get a plan, because no one grain holds them: "this week and this year"."""
+    with_total: bool = False
+    """The ranked rows are also wanted as one figure: "how much did the top five make"."""
     both_ends: bool = False
     """The best and the worst are both wanted."""
 
@@ -142,6 +144,8 @@ class Draft:
             return [plan.model_copy(update={"filters": plan.filters + s}) for s in self.sides]
         if self.apart:
             return [plan.model_copy(update={"period": period}) for period in self.apart]
+        if self.with_total and not (plan.summary or plan.per or plan.compare or plan.transforms):
+            return [plan.model_copy(update={"summary": Summary(fn="sum")}), plan]
         if self.both_ends and plan.order:
             other = plan.order.model_copy(update={"descending": not plan.order.descending})
             return [plan, plan.model_copy(update={"order": other})]

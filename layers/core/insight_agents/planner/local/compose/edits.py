@@ -1,5 +1,6 @@
 """Follow-ups, as edits of the previous plan."""
 
+import re
 from typing import Any
 
 from insight_agents.augmenter import calendar
@@ -19,6 +20,7 @@ from insight_agents.planner.members import PLACES
 
 Update = dict[str, Any]
 
+_NAMED = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|[qh]\d)", re.IGNORECASE)
 _CUES = ("and", "now", "but", "then", "only", "just")
 _SPLITS = ("break", "split", "divide", "down", "further", "each")
 _UNRANKED: Update = {
@@ -84,9 +86,17 @@ def _narrowed(plan: Plan, draft: Draft) -> Update:
 def _period(plan: Plan, new: Plan, draft: Draft) -> Update:
     if not new.period and not draft.all_time:
         return {}
-    update: Update = {"period": new.period, "compare": new.compare or _baseline(plan, new.period)}
-    update["filters"] = [_moved(rule, plan.period, new.period) for rule in plan.filters]
-    return update
+    period = _in_year(plan.period, new.period) if not new.compare else new.period
+    filters = [_moved(rule, plan.period, period) for rule in plan.filters]
+    return {"period": period, "compare": new.compare or _baseline(plan, period), "filters": filters}
+
+
+def _in_year(old: Period | None, new: Period | None) -> Period | None:
+    """After "March 2024", a bare "2023" is March 2023."""
+    if not (old and new and new.words.isdigit() and old.days < 360 and _NAMED.search(old.words)):
+        return new
+    period = calendar.moved(old, "year", new.end.year - old.end.year)
+    return period.model_copy(update={"words": calendar.name(period)})
 
 
 def _baseline(plan: Plan, period: Period | None) -> Period | None:

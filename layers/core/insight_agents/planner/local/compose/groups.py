@@ -3,7 +3,7 @@
 from insight_agents.domain.plan import TIME, Condition, MemberFilter, Summary
 from insight_agents.planner.local.compose.draft import Draft, place_in
 from insight_agents.planner.local.compose.subsets import KINDS
-from insight_agents.planner.local.context import Refusal, beyond
+from insight_agents.planner.local.context import Refusal, beyond, not_understood
 from insight_agents.planner.local.spans import GRAINS, RANKS, WHICH, Span, use
 
 _EVERYDAY = ("customer", "order", "product", "line")
@@ -28,11 +28,9 @@ def read_groups(draft: Draft) -> None:
             _two_grains(span, draft)
         draft.named.append(span)
         draft.group(span.meaning)
-        if (
-            span.led_by("all")
-            and not span.led_by("list", "show", "by")
-            and draft.spans.has("metric")
-        ):
+        if _is_doubtful(span, draft):
+            if draft.catalogue.column(span.meaning):  # a date column, such as the due date
+                raise not_understood(span)
             draft.optional.append(span.meaning)
     _counted_changes(draft)
 
@@ -109,7 +107,8 @@ def _describes(span: Span, draft: Draft) -> bool:
     is_asked = any(other.role in ("metric", "verb", "dimension") for other in others)
     if span.follows("member", "period"):
         return is_asked and not draft.having
-    if span.meaning == "order" and (span.led_by("an", "a", "their") or span.follows("ordinal")):
+    is_dated = span.follows("ordinal") and any(s.text in ("when", "date") for s in others)
+    if span.meaning == "order" and (span.led_by("an", "a", "their") or is_dated):
         return not spans.has(*RANKS)
     if (
         draft.having
@@ -126,6 +125,26 @@ def _describes(span: Span, draft: Draft) -> bool:
         or (span.meaning == "customer" and span.led_by("to"))
         or span.meaning == "line"
     )
+
+
+def _is_doubtful(span: Span, draft: Draft) -> bool:
+    """Whether nothing in the wording asks to split by it. The total is then given too."""
+    if span.led_by("all") and not span.led_by("list", "show", "by"):
+        return draft.spans.has("metric")
+    is_asked = span.is_governed or span.meaning in (*GRAINS, "time", "hour") or draft.having
+    is_asked = (
+        is_asked
+        or span.text in ("who", "where")
+        or draft.base
+        or draft.derived
+        and span.meaning.endswith("band")
+    )
+    is_paired = any(
+        other.is_a("dimension") and link.led_by("x", "and", "by", "/", "×")
+        for other, link in ((span.before, span), (span.after, span.after))
+    )
+    is_split = draft.spans.says("breakdown", "split", "wise", "level", "list", "their", "each")
+    return not (is_asked or is_paired or is_split or span.is_plural and span.start <= 2)
 
 
 def _two_grains(span: Span, draft: Draft) -> None:

@@ -3,7 +3,7 @@
 from insight_agents.domain.plan import DaysBetween
 from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.compose.metrics import LAG
-from insight_agents.planner.local.context import Refusal
+from insight_agents.planner.local.context import Refusal, beyond, not_understood
 from insight_agents.planner.local.spans import EACH, Span, Spans, drop, use
 from insight_agents.planner.local.words import Number, Word
 
@@ -29,6 +29,8 @@ def read_lag(draft: Draft) -> None:
     words = spans.of("metric", "lag")
     if not words and not (stages and days):
         return
+    if spans.has("ordinal"):  # "between one order and the next" is no pair of columns
+        raise beyond("the time from one order to the next")
     lag = next((span for span in days if span.follows("number")), (words + days)[0])
     stages += _order_dates(spans, lag)
     stages.sort(key=lambda span: span.start)
@@ -125,8 +127,9 @@ def _date(span: Span, dates: list[str]) -> str:
     is_only = len(dates) == 1 and stage in ("", "ship")
     if fits := _columns(span, dates) or (dates if is_only else []):
         return fits[0]
-    if stage or not dates:
-        message = f"Your data has no {stage or 'ship'} date, so I can't count those days."
-        raise Refusal("no_data", message)
+    if stage:
+        raise Refusal("no_data", f"Your data has no {stage} date, so I can't count those days.")
+    if not dates:
+        raise not_understood(span)
     swaps = [f"days from order date to {name.replace('_', ' ')}" for name in dates]
     raise Refusal("clarify", "Days until which date?", [span], swaps)

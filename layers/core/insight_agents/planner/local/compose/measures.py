@@ -147,7 +147,9 @@ def _net(draft: Draft) -> None:
             use(*taken, word if total else None)
             (total or word).becomes("metric", meaning)
     if spans.first("metric", "sales") or spans.has("verb"):  # sales are before both already
-        use(*(s for s in spans.of("metric", "refunds", "discounts") if s.led_by("before", "gross")))
+        for span in spans.of("metric", "refunds", "discounts"):
+            if span.before.text == "before" or span.led_by("gross"):
+                use(span, span.before if span.before.text == "before" else None)
 
 
 def _pairs(spans: Spans) -> None:

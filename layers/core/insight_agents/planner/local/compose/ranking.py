@@ -40,6 +40,8 @@ def read_ranking(draft: Draft) -> None:
     draft.order = Order(by=metric, of=aspect, descending=descending)
     use(*draft.spans.of("sort"))
     _limit(phrase, ranked, draft)
+    is_summed = draft.spans.says("total", "much", "sum") and phrase.spans[0].led_by(*_OWNED)
+    draft.with_total = is_summed and phrase.is_many and not draft.spans.says("each")
     if ranked and (ranked not in draft.named or not ranked.led_by(*_WITHIN)):
         within = [s for s in draft.named if s.meaning != ranked.meaning and s.led_by(*_WITHIN)]
         draft.per = [column(span.meaning) for span in within]
@@ -55,8 +57,8 @@ def _merged(found: list[Superlative], draft: Draft) -> Superlative:
         if other.word.role != phrase.word.role and phrase.word.meaning != "more":
             if other.word.led_by("and", "&", "/", "or"):
                 draft.both_ends = True
-            else:
-                phrase.word.role, phrase.word.words = other.word.role, other.word.words
+            elif not draft.spans.first("verb", "loss"):  # "losing most" is "lowest profit"
+                raise not_understood(other.word)
         phrase.number, phrase.noun = phrase.number or other.number, phrase.noun or other.noun
         phrase.modifiers += other.modifiers
         use(other.word, other.number)

@@ -36,6 +36,9 @@ def _position(ordinal: Span, metric: str, draft: Draft) -> None:
         draft.groups[:] = ["day"]
         draft.having.append(Condition(metric=metric, op=">", value=0))
         draft.order, draft.limit = Order(by=TIME, descending=place < 0), 1
+    elif group and group.meaning == "order" and ordinal.after is group and abs(place) == 1:
+        draft.group("day")
+        draft.order, draft.limit = Order(by=TIME, descending=place < 0), 1
     elif ordinal.text == "next" and base:
         draft.offset, draft.limit = base.offset + (base.limit or PLURAL), base.limit or PLURAL
     elif group and (place > 1 or ordinal.start > group.start):

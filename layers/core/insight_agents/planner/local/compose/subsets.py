@@ -28,11 +28,11 @@ def read_subsets(draft: Draft, compose: Callable[[Spans], Plan]) -> None:
     _holding(draft.spans)
 
 
-def inherit(draft: Draft) -> list[Filter]:
+def inherit(filters: list[Filter], draft: Draft) -> list[Filter]:
     """A subset with no period of its own is drawn from the question's period and members."""
     plain = [rule for rule in draft.filters if rule.kind != "subset"]
     found = []
-    for rule in draft.filters:
+    for rule in filters:
         if rule.kind == "subset" and not rule.plan.period:
             is_ranked = rule.plan.order or (rule.plan.having and rule.plan.metrics[0] not in KINDS)
             scope = rule.plan.filters + (plain if is_ranked else [])
@@ -70,11 +70,7 @@ def _nested(phrase: Superlative, spans: Spans) -> list[Span]:
         s.role in ("high", "low") and not s.led_by("and") for s in outer
     )
     is_summed = spans.says(*TOGETHER) or any(s.counted and s.start < first.start for s in outer)
-    is_summed |= (
-        first.led_by("total")
-        or any(s.led_by("total") and s.start < first.start for s in outer)
-        and False
-    )
+    is_summed |= first.led_by("total")
     is_summed &= phrase.is_many and is_asked and not spans.has("share")
     is_inner = first.led_by(*_INSIDE) and (is_split or is_rival or is_summed)
     return parts if is_inner or first.before.is_a("not") else []
@@ -185,6 +181,9 @@ def _both(draft: Draft) -> None:
         owner = _owner(first)
         is_pair = first.role == second.role and first.role in ("member", "period")
         is_both = first.led_by("both") or bool(links) or second.led_by("also", "again")
+        is_both |= bool(
+            owner and owner.counted and first.dimension == "product" and second.lead == ("and",)
+        )
         if is_pair and is_both and owner and owner.entity in ("customer", "order", "product"):
             if first.dimension != owner.entity:
                 plan = listing(owner.entity, period=first.period, filters=first.filters)

@@ -43,15 +43,27 @@ def superlatives(spans: Spans) -> list[Superlative]:
 def settle_nouns(spans: Spans) -> None:
     """Says which of "most products" and "top customers" is a measure and which a group."""
     for phrase in superlatives(spans):
-        noun = phrase.noun
+        noun, after = phrase.noun, phrase.word.after
+        if phrase.word.text in _AMOUNTS and after.entity and after.after.role == "test":
+            after.role, after.counted = "metric", after.entity  # "most orders over 100"
+            continue
         if not noun or not noun.entity:
             continue
+        _measure_after(noun)
         has_rows = phrase.word.earlier(lambda span: span.role == "dimension")
         if phrase.word.text in _AMOUNTS and has_rows and noun.is_plural and noun.follows(*RANKS):
             noun.becomes("metric", "units" if noun.text == "items" else count_of(noun.entity))
             noun.senses = {}
         else:
             noun.becomes("dimension", noun.entity)
+
+
+def _measure_after(noun: Span) -> None:
+    """In "the worst days for orders", orders are what the days are ranked by."""
+    span = noun.after
+    is_count = span.is_a("dimension", "order", "customer", "line") and span.is_plural
+    if is_count and span.led_by("for", "by", "terms") and span.after.role not in ("test", "member"):
+        span.becomes("metric", count_of(span.meaning))
 
 
 def _starting(word: Span) -> Superlative:

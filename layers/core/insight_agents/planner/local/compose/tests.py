@@ -72,7 +72,7 @@ def _worded(spans: Spans) -> Iterator[Test]:
     for word in spans.each("test"):
         after = word.after
         before = word.before if word.before.number else word.before.before
-        is_trailing = word.words[0].text in ("or", "and", "+", "plus")
+        is_trailing = word.words[0].text in ("or", "and", "+", "plus") and not word.before.used
         if word.meaning in _ON_THEIR_OWN:
             yield Test([word], [_ON_THEIR_OWN[word.meaning]])
         elif word.meaning == "between":

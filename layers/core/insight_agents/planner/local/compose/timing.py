@@ -95,7 +95,7 @@ def _compare(periods: list[Period], draft: Draft) -> None:
 def _several(periods: list[Period], dated: list[Span], is_compared: bool, draft: Draft) -> None:
     """Periods in a list are added up, or shown side by side when nothing else splits them."""
     spans = draft.spans
-    inner, outer = min(periods, key=lambda p: p.days), max(periods, key=lambda p: p.days)
+    inner, *_, outer = sorted(periods, key=lambda period: period.days)
     if len(periods) == 2 and outer.start <= inner.start and inner.end <= outer.end:
         if dated[1].led_by("and", "&"):
             draft.apart = [inner, outer]
