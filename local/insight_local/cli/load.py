@@ -45,7 +45,8 @@ _OPTIONS = {
 }
 READING = frozenset(_OPTIONS)
 _REMEDIES = {
-    "period": "Add --period 2026-03-01..2026-03-31, with your own dates.",
+    "period": "Add --period 2026-03-01..2026-03-31 with your own dates, or, if a plain table has "
+    'dates, --column "HEADER=date".',
     "date_order": "Add --date-order dmy (day first), mdy (month first) or ymd.",
     "decimal": 'Add --decimal "." or --decimal ",".',
     "columns": 'Add --column "HEADER=ROLE" for each, with a role such as date, sales, unit_price, '

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from insight_agents.domain.catalogue import Span
 from insight_agents.loading import currencies, dates, numbers, personal
 from insight_agents.loading.files import Scratch
 from insight_agents.loading.options import DateOrder, Decimal, LoadOptions, Reading, Unclear
@@ -171,6 +171,11 @@ class Cells:
 
     def count(self, role: str) -> str | None:
         """Whole where it can be, since goods are also sold by weight."""
+        if role in self and role not in ("units", "stock"):
+            # Nothing else is counted in fractions, so 1.016 sessions is over a thousand.
+            grouped = {cell[-4] for cell in self.values(role) if re.search(r"\d[.,]\d{3}$", cell)}
+            if len(grouped) == 1 and not numbers.decimal_mark(self.values(role)):
+                self._marks[self.at[role]] = "," if grouped == {"."} else "."
         value = self.number(role)
         if value is None or self.is_thorough or not self._is_whole(role):
             return value
@@ -231,6 +236,9 @@ class Cells:
         readable = [value for value in values if any(map(str.isdigit, value))]
         if readable and all(map(dates.is_epoch, readable)):
             return self.name(f"make_timestamp(try_cast({cell}[:10] AS BIGINT) * 1000000)")
+        if readable and all(map(dates.is_serial, readable)):
+            seconds = f"round(try_cast(replace({cell}, ',', '.') AS DECIMAL(18, 12)) * 86400)"
+            return self.name(f"TIMESTAMP '{dates.EXCEL_EPOCH}' + to_seconds({seconds})")
         if readable and all(map(dates.is_iso, readable)) and not self.is_thorough:
             stamp = self.name(f"try_cast({cell} AS TIMESTAMP)")
             return f"CASE WHEN {stamp} BETWEEN '1950-01-01' AND '2150-01-01' THEN {stamp} END"
@@ -284,15 +292,23 @@ class Cells:
         )
 
     def when(
-        self, role: str = "date", zone: str | None = None, *, is_local: bool = False
+        self,
+        role: str = "date",
+        zone: str | None = None,
+        *,
+        zones: str | None = None,
+        is_local: bool = False,
     ) -> dict[str, str | None]:
-        """A row's `date` and `hour`. UTC stamps go to the shop's time zone, or else to `zone`."""
+        """A row's `date` and `hour`. UTC stamps go to the shop's time zone.
+
+        Where the shop has none they go to `zone`, or to `zones`, which is SQL for each row's own.
+        """
         stamp, values = self.stamp(role), self.values(role)
         if stamp is None:
             return {}
         self.dated = Check(self.at[role], stamp, "a date")
         has_times = any(re.search("[1-9]", v.removeprefix(dates.day_part(v))[:9]) for v in values)
-        has_times = has_times or any(map(dates.is_epoch, values))
+        has_times = has_times or any(dates.is_epoch(v) or dates.is_serial(v, 1) for v in values)
         if not has_times and any(map(dates.has_time, self.values("time"))):
             stamp, has_times = f"({stamp} + {self.name(dates.time_sql(self.raw('time')))})", True
         if not has_times:
@@ -301,7 +317,8 @@ class Cells:
             return {"date": f"({stamp})::DATE", "hour": f"hour({stamp})::TINYINT"}
         self.zone = self.context.timezone or zone or "UTC"
         utc = f"CASE WHEN {self.name(dates.is_utc_sql(self.raw(role)))} THEN {stamp} END"
-        local = f"coalesce(timezone({text(self.zone)}, timezone('UTC', {utc})), {stamp})"
+        target = zones if zones and not self.context.timezone else text(self.zone)
+        local = f"coalesce(timezone({target}, timezone('UTC', {utc})), {stamp})"
         return {"date": f"{local}::DATE", "hour": f"hour({local})::TINYINT", "_utc": utc}
 
     def rows(self, more: str = "") -> str:
@@ -309,40 +326,10 @@ class Cells:
         typed = "".join(f", {sql} AS {name}" for sql, name in self.typed.items())
         return f"(SELECT *{typed}{more} FROM {self.relation})"
 
-    def extremes(self, ends: str) -> Span | None:
-        """Runs two aggregates that give a first and a last day."""
-        start, end = self.context.db.execute(f"SELECT {ends} FROM {self.rows()}").fetchall()[0]
-        return (start, end) if start and end and start <= end else None
+    def overall(self, aggregates: str) -> tuple[Any, ...]:
+        """Reads the whole table, for what its first rows cannot tell."""
+        return self.context.db.execute(f"SELECT {aggregates} FROM {self.rows()}").fetchall()[0]
 
     def position(self) -> str:
         """A row's place in the file."""
         return self.name("row_number() OVER ()")
-
-
-def product(left: str | None, right: str | None) -> str:
-    return f"(({left})::DECIMAL(38, 6) * ({right}))::{MONEY}"
-
-
-def only(test: str, value: str | None) -> str | None:
-    return value and f"CASE WHEN {test} THEN {value} END"
-
-
-def first(*values: str | None) -> str | None:
-    """The first of these that a row has."""
-    known = [value for value in values if value]
-    return f"coalesce({', '.join(known)})" if known else None
-
-
-def matches(value: str, pattern: str) -> str:
-    return f"regexp_matches({value}, {text(pattern)})"
-
-
-def sale_or_refund(amount: str, units: str | None) -> dict[str, str | None]:
-    """The measures of a line on which a negative amount or quantity is money paid back."""
-    is_refund = f"({amount} < 0 OR coalesce({units or 1} < 0, false))"
-    return {
-        "sales": only(f"NOT {is_refund}", amount),
-        "units": only(f"NOT {is_refund}", units),
-        "refunds": only(is_refund, f"abs({amount})"),
-        "refunded_units": only(is_refund, units and f"abs({units})"),
-    }

@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 
-CODES = (
-    "USD EUR GBP JPY CAD AUD NZD MXN BRL INR AED SAR SGD HKD CNY CHF SEK NOK DKK PLN CZK HUF RON "
-    "TRY ZAR EGP ILS KRW THB VND IDR MYR PHP TWD PKR BDT LKR NGN KES GHS MAD RUB UAH ARS CLP COP "
-    "PEN QAR KWD BHD OMR ISK BGN NPR"
-).split()
 # fmt: off
+CODES = [
+    "USD", "EUR", "GBP", "JPY", "CAD", "AUD", "NZD", "MXN", "BRL", "INR", "AED", "SAR", "SGD",
+    "HKD", "CNY", "CHF", "SEK", "NOK", "DKK", "PLN", "CZK", "HUF", "RON", "TRY", "ZAR", "EGP",
+    "ILS", "KRW", "THB", "VND", "IDR", "MYR", "PHP", "TWD", "PKR", "BDT", "LKR", "NGN", "KES",
+    "GHS", "MAD", "RUB", "UAH", "ARS", "CLP", "COP", "PEN", "QAR", "KWD", "BHD", "OMR", "ISK",
+]
 SIGNS = {
     "US$": "USD", "CA$": "CAD", "C$": "CAD", "CDN$": "CAD", "AU$": "AUD", "A$": "AUD",
     "NZ$": "NZD", "MX$": "MXN", "R$": "BRL", "S$": "SGD", "HK$": "HKD", "NT$": "TWD", "$": "USD",

@@ -28,7 +28,7 @@ _MONTH_NUMBERS = {start: n for n, starts in enumerate(_MONTHS, 1) for start in s
 _FILLERS = re.compile(
     r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|st|nd|rd|th|de|of|at|um|er"
 )
-_EXCEL_EPOCH = date(1899, 12, 30)
+EXCEL_EPOCH = date(1899, 12, 30)
 _YEARS = range(1950, 2150)
 
 TIME = r"(\d{1,2})[:h](\d\d)(?::(\d\d))?(?:[.,]\d+)?[\s\x{a0}\x{202f}]*(?:([ap])\.? ?m\b)?"
@@ -55,6 +55,12 @@ def is_epoch(cell: str) -> bool:
     return bool(_EPOCH.fullmatch(cell))
 
 
+def is_serial(cell: str, decimals: int = 0) -> bool:
+    """A spreadsheet's count of days, whose decimals are the time."""
+    found = re.fullmatch(r"[2-7]\d{4}(?:[.,](\d+))?", cell)
+    return found is not None and len((found[1] or "").rstrip("0")) >= decimals
+
+
 def are_utc(cells: list[str]) -> bool:
     """A London shop's winter stamps end in +0000 too, but its summer ones give it away."""
     is_marked = any(re.search(_UTC, cell) or is_epoch(cell) for cell in cells)
@@ -78,8 +84,8 @@ def read_day(written: str, order: DateOrder | None) -> date | None:
     try:
         if months:
             day = _named(months[-1], numbers) if all(months) else None
-        elif re.fullmatch(r"[2-7]\d{4}(?:[.,]\d+)?", folded):
-            day = _EXCEL_EPOCH + timedelta(int(numbers[0]))
+        elif is_serial(folded):
+            day = EXCEL_EPOCH + timedelta(int(numbers[0]))
         else:
             day = _numbered(numbers, order or "dmy")
     except ValueError:

@@ -67,13 +67,15 @@ def load_files(
 
 def undo(store: ShopStore, shop: str, load_id: str) -> Load:
     """Leaves the shop's data as if this load had never been made."""
-    removed = []
+    removed: list[Load] = []
 
     def apply(history: History) -> bool:
         removed[:] = [load for load in history.loads if load.id == load_id]
         if not removed:
             raise NotFound(f"The shop {shop!r} has no load {load_id[:80]!r}.")
-        Rebuild(db, files, history, set(), _remove(history, load_id))
+        before = history.current
+        _remove(history, load_id)
+        Rebuild(db, files, history, before)
         files.store_all(history.files())
         return True
 
@@ -84,18 +86,17 @@ def undo(store: ShopStore, shop: str, load_id: str) -> Load:
 
 @contextmanager
 def _workspace(store: ShopStore, shop: str) -> Iterator[tuple[duckdb.DuckDBPyConnection, Files]]:
-    with TemporaryDirectory(prefix="insight-") as folder:
-        with connect(Path(folder, "spill"), memory_limit=_MEMORY) as db:
-            yield db, Files(store, shop, Scratch(Path(folder)))
+    with (
+        TemporaryDirectory(prefix="insight-") as folder,
+        connect(Path(folder, "spill"), memory_limit=_MEMORY) as db,
+    ):
+        yield db, Files(store, shop, Scratch(Path(folder)))
 
 
-def _remove(history: History, load_id: str) -> set[str]:
-    """Gives the views that the load had rows in."""
-    views = {piece.view for piece in history.pieces if piece.load == load_id}
+def _remove(history: History, load_id: str) -> None:
     history.loads = [load for load in history.loads if load.id != load_id]
     history.pieces = [piece for piece in history.pieces if piece.load != load_id]
     history.ended = [*history.ended, load_id][-_ENDED_KEPT:]
-    return views
 
 
 class _Loading:
@@ -188,8 +189,9 @@ class _Loading:
             piece.load = self.load.id
             if staged.path and staged.tally:
                 piece.file, piece.tally = self.files.add(staged.path), self.files.add(staged.tally)
-            if period and is_for_all and piece.grain == "day" and piece.covered:
-                piece.covered = list(spans.union(piece.covered, [period]))
+            is_lines = piece.grain == "day" and piece.covered and "sessions" not in piece.measures
+            if period and is_for_all and is_lines and not spans.without(piece.covered, [period]):
+                piece.covered = [period]
         # Of two downloads, the one that reaches further was made later.
         self.staged.sort(key=lambda s: (s.piece.rank, s.piece.span[1], order[id(s)]))
 
@@ -200,18 +202,20 @@ class _Loading:
             if history.loads or history.ended:
                 raise _ShopWasMade
             history.salt = self.context.salt
-        afresh = _remove(history, self.replaces) if self.replaces else set()
+        before = history.current
+        if self.replaces:
+            _remove(history, self.replaces)
         pieces = [staged.piece.model_copy(deep=True) for staged in self.staged]
         reports = [staged.report.model_copy(deep=True) for staged in self.staged]
         for piece, report, staged in zip(pieces, reports, self.staged, strict=True):
+            if any(piece.digest and piece.digest == old.digest for old in before):
+                report.notes.append("It was loaded before, and is counted once.")
             if piece.file:
                 channel = self.options.channel
                 note = series.place(self.db, piece, history.pieces, channel, self.files.rows)
                 report.notes += [note] if note else []
             history.pieces.append(piece)
             history.readings[staged.match.layout] = staged.match.reading
-        if history.loads and history.loads[-1].at > self.load.at:
-            afresh |= {piece.view for piece in pieces}
         self.load.files = reports
         history.loads = sorted([*history.loads, self.load], key=lambda load: load.at)
         places = {load.id: at for at, load in enumerate(history.loads)}
@@ -219,7 +223,7 @@ class _Loading:
         history.demo = self.options.demo
         history.settings.currency = history.settings.currency or self.options.currency
         history.settings.timezone = self.options.timezone or history.settings.timezone
-        rebuild = Rebuild(self.db, self.files, history, {piece.id for piece in pieces}, afresh)
+        rebuild = Rebuild(self.db, self.files, history, before)
         for piece, report in zip(pieces, reports, strict=True):
             _explain(report, piece.id, rebuild)
         self.files.store_all(history.files())
@@ -233,15 +237,18 @@ def _explain(report: FileReport, number: int, rebuild: Rebuild) -> None:
     lost = [r for r in rebuild.replaced if number in r.winners and r.rows]
     if lost:
         what = {"dates": "for the same dates", "keys": "that it repeats"}
+        names = list(dict.fromkeys(rebuild.pieces[r.loser].name for r in lost))
         report.notes.append(
             f"It replaces {fmt.counted(sum(r.rows for r in lost), 'row')} "
             f"{what.get(piece.replacing, 'of the same orders')} from "
-            f"{fmt.some(list(dict.fromkeys(rebuild.pieces[r.loser].name for r in lost)), 3, 'other')}."
+            f"{fmt.some(names, 3, 'other')}."
         )
+        if piece.replacing == "dates" and piece.naming != "platform":
+            report.notes.append("If it is another channel's, undo this and name the channel.")
     if stale := sum(r.rows for r in rebuild.replaced if r.loser == number):
         report.notes.append(f"A newer file stands in for {fmt.counted(stale, 'row')} of it.")
     if piece.apart:
-        names = fmt.some([rebuild.pieces[other].name for other in piece.apart], 3, "other")
-        report.notes.append(f"It shares dates and no lines with {names}, so they are added up.")
+        others = fmt.some([rebuild.pieces[other].name for other in piece.apart], 3, "other")
+        report.notes.append(f"It shares dates and no lines with {others}, so they are added up.")
     if piece.view == COSTS and rebuild.without_costs:
         report.notes.append(f"There is no cost for {fmt.some(rebuild.without_costs, 3, 'other')}.")

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from insight_agents.loading.cells import product
-from insight_agents.loading.tally import ATTRIBUTES, MOST_ORDERS
+from insight_agents.loading.tally import ATTRIBUTES, MOST_LISTED
+from insight_agents.loading.terms import product
 from insight_agents.shops.manifest import Part, Piece
 from insight_agents.shops.sql import listed, quoted, text
 from insight_agents.shops.views import COSTS
@@ -41,11 +41,16 @@ class Names:
             else pieces[age].naming
             for age, part in zip(ages, parts, strict=True)
         ]  # fmt: skip
-        has_many_orders = sum(part.orders for part in parts) > MOST_ORDERS
+        # Orders add up across parts. Other members mostly recur, so the largest part tells.
+        unlisted = {
+            n for part in parts for n, count in part.distinct.items() if count > MOST_LISTED
+        }
+        if sum(part.distinct.get("order", 0) for part in parts) > MOST_LISTED:
+            unlisted.add("order")
         db.execute(
             f"CREATE OR REPLACE TEMP VIEW tallies AS SELECT *, file_index::INT AS part, "
             f"[{listed(self.naming)}][part + 1] AS naming, {ages}[part + 1] AS age "
-            f"FROM {parquet(tallies)} WHERE NOT ({has_many_orders} AND dimension = 'order')"
+            f"FROM {parquet(tallies)} WHERE dimension NOT IN ({listed(['', *unlisted])})"
         )
         db.execute(files(__package__).joinpath("naming.sql").read_text("utf-8"))
         self.changes = [Changes() for _ in parts]
@@ -100,9 +105,8 @@ class Names:
             same = [
                 f"p.{v} IS NOT DISTINCT FROM r.{k}" for k, v in _IDENTITY.items() if k in columns
             ]
-            joins.append(
-                f"LEFT JOIN (FROM resolved WHERE part = {number}) p ON {' AND '.join(same) or 'false'}"
-            )
+            match = " AND ".join(same) or "false"
+            joins.append(f"LEFT JOIN (FROM resolved WHERE part = {number}) p ON {match}")
         for name in changes.of_products:
             added[f"_{name}"] = f"p.to_{name}" if name in ATTRIBUTES else f"p.{name}"
         if "_cogs" in added:
@@ -131,7 +135,7 @@ class Names:
             ), sized AS (
                 SELECT dimension, shown, greatest(count(DISTINCT id), 1) AS keys,
                        sum(weight) AS weight, sum(lines) AS lines
-                FROM shown WHERE shown IS NOT NULL AND part NOT IN ({str([-1, *costs])[1:-1]})
+                FROM shown WHERE shown IS NOT NULL AND part NOT IN {[-1, *costs]}
                 GROUP BY ALL
             )
             SELECT dimension, sum(keys)::BIGINT,
@@ -144,7 +148,8 @@ class Names:
         """The products that have sold and have no cost, largest first."""
         priced = [at for at, part in enumerate(self.parts) if "cogs" in part.columns]
         found = self.db.execute(
-            "SELECT product FROM resolved WHERE costs IS NULL AND weight > 0 AND product IS NOT NULL "
-            f"AND part NOT IN ({str([-1, *priced])[1:-1]}) GROUP BY ALL ORDER BY sum(weight) DESC, 1"
+            "SELECT product FROM resolved WHERE costs IS NULL AND weight > 0 "
+            f"AND product IS NOT NULL AND part NOT IN {[-1, *priced]} "
+            "GROUP BY ALL ORDER BY sum(weight) DESC, 1"
         )
         return [row[0] for row in found.fetchall()]

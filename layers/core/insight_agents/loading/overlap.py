@@ -55,7 +55,7 @@ class Losses:
             ((first, last),) = self._reach(later)
             for earlier in pieces[:at]:
                 is_near = earlier.span[0] <= last and earlier.span[1] >= first
-                if is_near and earlier.id not in later.apart and _share_scope(earlier, later):
+                if is_near and earlier.id not in later.apart and share_scope(earlier, later):
                     yield earlier, later
 
     def _by_dates(self, pairs: list[tuple[Piece, Piece]]) -> None:
@@ -82,8 +82,7 @@ class Losses:
             for part in parts
         )
         listed = ", ".join(
-            f"({a.id}, {b.id}, DATE '{b.span[0]}', DATE '{b.span[1]}', {b.orders})"
-            for a, b in pairs
+            f"({a.id}, {b.id}, DATE '{b.span[0]}', DATE '{b.span[1]}', {b.rows})" for a, b in pairs
         )
         # Plain tables may number their orders afresh in each file. So an order outside the newer
         # file's dates is taken to have moved only if it is of the same goods, and one of few.
@@ -91,7 +90,7 @@ class Losses:
             "true"
             if self.rule != "lines"
             else "is_within OR (is_alike AND count(*) FILTER (NOT is_within) "
-            "OVER (PARTITION BY earlier, later) <= 1 + orders / 20)"
+            "OVER (PARTITION BY earlier, later) <= 1 + lines / 40)"
         )
         self.db.execute(f"""
             CREATE OR REPLACE TEMP TABLE {self.name} AS
@@ -100,10 +99,10 @@ class Losses:
                        min(hash(item)) AS item
                 FROM ({versions}) GROUP BY ALL
             ), met AS (
-                SELECT earlier, later, a.key, orders, a.date BETWEEN first AND last AS is_within,
+                SELECT earlier, later, a.key, lines, a.date BETWEEN first AND last AS is_within,
                        a.item = b.item AS is_alike, a.updated > b.updated AS is_stale
                 FROM versions a JOIN versions b ON a.key = b.key
-                JOIN (VALUES {listed}) pairs(earlier, later, first, last, orders)
+                JOIN (VALUES {listed}) pairs(earlier, later, first, last, lines)
                   ON a._piece = earlier AND b._piece = later
             )
             SELECT if(is_stale, later, earlier) AS _loser, if(is_stale, earlier, later) AS _winner,
@@ -136,5 +135,5 @@ class Losses:
         return f"(SELECT kept.* FROM {self.rows(part)} kept {join})"
 
 
-def _share_scope(one: Piece, other: Piece) -> bool:
+def share_scope(one: Piece, other: Piece) -> bool:
     return all(other.scope.get(name, value) == value for name, value in one.scope.items())

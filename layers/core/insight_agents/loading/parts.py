@@ -62,26 +62,31 @@ class _Draft:
 
 
 class Rebuild:
-    """`added` pieces come after all others. The views in `afresh` start again from their pieces."""
+    """`before` are the pieces that the history's parts were made from.
+
+    A view that has only gained pieces at its end goes on from its parts. Any other starts again
+    from its pieces.
+    """
 
     def __init__(
         self,
         db: DuckDBPyConnection,
         files: Files,
         history: History,
-        added: set[int],
-        afresh: set[str],
+        before: list[Piece],
     ) -> None:
         self.db, self.files, self.history = db, files, history
         self.replaced: list[Replaced] = []
         self.without_costs: list[str] = []
-        self.pieces = {piece.id: piece for piece in history.pieces if piece.file}
+        self.pieces = {piece.id: piece for piece in history.current if piece.file}
         views = defaultdict(list)
         for piece in self.pieces.values():
             views[piece.view].append(piece)
         drafts = []
         for view, pieces in views.items():
-            fresh = {piece.id for piece in pieces if view in afresh or piece.id in added}
+            settled = [piece.id for piece in before if piece.view == view]
+            numbers = [piece.id for piece in pieces]
+            fresh = set(numbers) - set(settled if numbers[: len(settled)] == settled else [])
             drafts += self._merged(self._drafts(pieces, fresh))
         history.parts = [draft.part for draft in drafts]
         self._write(drafts)
@@ -152,6 +157,7 @@ class Rebuild:
                     query, part.has_dead = f"{query} WHERE _out IS NULL", False
                 tally.copy(self.db, query, path := self.files.scratch.path(".parquet"))
                 part.file, part.shown = self.files.add(path), digest
+                part.kinds = tally.kinds(self.db, path)
         self.history.members = {}
         for dimension, count, listed in names.members():
             (path := self.files.scratch.path(".txt")).write_bytes(listed.encode())
@@ -164,7 +170,7 @@ class Rebuild:
     def _count(self, part: Part, rows: str) -> None:
         dimensions = list(dict.fromkeys(d for n in part.pieces for d in self.pieces[n].dimensions))
         path = self.files.scratch.path(".parquet")
-        part.orders = tally.write(self.db, rows, self._written(part), dimensions, path)
+        part.distinct = tally.write(self.db, rows, self._written(part), dimensions, path)
         part.tally = self.files.add(path)
 
 

@@ -6,11 +6,14 @@ from insight_agents.loading.tables import plain
 from insight_agents.shops.sql import text
 
 EMAIL = r"[^\s@<>(),;:]+@[^\s@<>(),;:]+\.[A-Za-z]{2,}"
-_PHONE = r"(?:\+\d[\d ().-]{7,16}\d|\(?\b\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b|\b0\d{2,4}[ -]\d{3,4}[ -]?\d{3,4}\b)"
+_PHONE = (
+    r"\+\d[\d ().-]{7,16}\d|\(?\b\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b|"
+    r"\b0\d{2,4}[ -]\d{3,4}[ -]?\d{3,4}\b"
+)
 _STREET = (
     r"\b\d+\w? [\w .'-]+ (?:street|st|road|rd|avenue|ave|lane|ln|drive|dr|boulevard|blvd|way|"
-    r"court|ct|close|place|terrace)\b\.?(?:$|,| apt| suite| unit)|(?:stra(?:ß|ss)e|str\.|weg|gasse) \d+"
-    r"|^\d+,? (?:rue|avenue|boulevard) |^p\.? ?o\.? box \d"
+    r"court|ct|close|place|terrace)\b\.?(?:$|,| apt| suite| unit)|"
+    r"\w*(?:stra(?:ß|ss)e|str\.|weg|gasse) \d+|^\d+,? (?:rue|avenue|boulevard) |^p\.? ?o\.? box \d"
 )
 _CONTENT = re.compile(f"{EMAIL}|{_PHONE}|{_STREET}", re.IGNORECASE)
 _HEADER = re.compile(
@@ -26,14 +29,19 @@ _FREE_TEXT = re.compile(
 
 
 def is_personal(header: str, values: list[str]) -> bool:
-    """Free text counts too, since buyers write their numbers and addresses into it."""
-    name = plain(header)
-    return bool(_HEADER.search(name) or _FREE_TEXT.search(name)) or holds_contacts(values)
-
-
-def holds_contacts(values: list[str]) -> bool:
     distinct = list(dict.fromkeys(values))[:300]
-    return sum(bool(_CONTENT.search(value[:300])) for value in distinct) > len(distinct) / 5
+    contacts = sum(bool(_CONTENT.search(value[:300])) for value in distinct)
+    return bool(_HEADER.search(plain(header))) or contacts > len(distinct) / 5
+
+
+def is_free_text(header: str) -> bool:
+    """Buyers write their numbers and addresses into these."""
+    return bool(_FREE_TEXT.search(plain(header)))
+
+
+def scrubbed(cell: str | None) -> str:
+    """SQL for a cell of unknown meaning, without any phone number or address in it."""
+    return f"regexp_replace({cell}, {text(f'(?i){_PHONE}|{_STREET}')}, '[hidden]', 'g')"
 
 
 def masked(cell: str) -> str:

@@ -1,6 +1,5 @@
 """The one path by which any recognised table becomes a piece."""
 
-import re
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,14 +10,16 @@ from insight_agents.domain.catalogue import MEASURES
 from insight_agents.errors import InvalidInput
 from insight_agents.generator import format as fmt
 from insight_agents.loading import numbers, summary
-from insight_agents.loading.cells import Cells, Check, Context, first
+from insight_agents.loading.cells import Cells, Check, Context
 from insight_agents.loading.files import NotATable, printable
 from insight_agents.loading.format import Shape
 from insight_agents.loading.options import Unclear
 from insight_agents.loading.plain import benchmarks
 from insight_agents.loading.recognise import Match
 from insight_agents.loading.report import FileReport
+from insight_agents.loading.tables import TOTAL
 from insight_agents.loading.tally import copy
+from insight_agents.loading.terms import first, matches
 from insight_agents.shops.manifest import Piece
 from insight_agents.shops.sql import MONEY, quoted, text
 from insight_agents.shops.warehouse import parquet
@@ -26,7 +27,10 @@ from insight_agents.shops.warehouse import parquet
 _NOT_DATA = "a heading, a total or a footer"
 _NO_DATE = "no date"
 _UNREADABLE = "unreadable"
-_TOTAL = r"(?i)^\W*(?:grand |sub ?)?(?:total|totals|sum|summe|gesamt|totale|合計)\b|^合計"
+
+
+class _Undated(Unclear, NotATable):
+    """Beside other tables, a plain one without dates is most likely their summary."""
 
 
 @dataclass
@@ -92,6 +96,7 @@ def _staged(match: Match, context: Context, relation: str) -> Staged:
     if _UNREADABLE in left_out and not context.options.skip_unreadable:
         raise query.first_unreadable(left_out[_UNREADABLE])
     staged = Staged(piece, report, match, path, is_undated=query.is_undated)
+    piece.digest = table.digest() + (str(context.today) if query.shape.grain == "snapshot" else "")
     summary.fill(staged, cells, query.shape)
     undated = left_out.get(_NO_DATE, 0)
     if undated > max(2, piece.rows / 50) and not context.options.skip_unreadable:
@@ -128,11 +133,9 @@ class _Query:
         elif shape.period:
             shape.grain = "day" if shape.period[0] == shape.period[1] else "range"
         else:
-            raise Unclear(
-                f"{table.name} has no dates that were recognised. Say which days it covers.",
-                "period",
-                table.headers,
-            )
+            fault = Unclear if self.piece.naming == "platform" else _Undated
+            message = f"{table.name}: it has no column of dates. Say which days it covers."
+            raise fault(message, "period", table.headers)
         return shape.period[0]
 
     def _is_unreadable(self, check: Check) -> str:
@@ -145,7 +148,9 @@ class _Query:
         no_numbers = " AND ".join(f"({check.value}) IS NULL" for check in cells.checks) or "true"
         edge = [f"c{at}" for at in range(min(3, len(cells.table.headers)))]
         edge += [f"c{dated.column}"] if dated else []
-        is_total = " OR ".join(f"regexp_matches({cell}, {text(_TOTAL)})" for cell in edge)
+        # With no date to miss, a total is a row that says so and nothing more.
+        total = TOTAL + (r"(?:\W|$)" if dated else r"\W*$")
+        is_total = " OR ".join(matches(cell, total) for cell in edge)
         unreadable = [(_UNREADABLE, self._is_unreadable(check)) for check in cells.checks]
         if dated:
             no_date = f"({dated.value}) IS NULL"
@@ -155,14 +160,11 @@ class _Query:
                 (_NO_DATE, no_date),
             ]
         else:
-            # With no date to miss, a total is a row that says so and nothing more.
-            says_total = re.sub(r"\\b.*", r"\\W*$", _TOTAL)
-            is_total = " OR ".join(f"regexp_matches({cell}, {text(says_total)})" for cell in edge)
             names = [self.columns.get(name) for name in ("sku", "asin", "product")]
             nameless = f" OR {first(*names)} IS NULL" if any(names) else ""
             tests = [(_NOT_DATA, is_total + nameless)]
-        is_sound = " OR ".join(test for _, test in unreadable) or "false"
-        return [*tests, (_UNREADABLE, is_sound), *self.shape.left_out.items()]
+        is_faulty = " OR ".join(test for _, test in unreadable) or "false"
+        return [*tests, (_UNREADABLE, is_faulty), *self.shape.left_out.items()]
 
     def _out(self) -> str:
         cases = (f"WHEN {test} THEN {self.reasons.index(why)}" for why, test in self.tests)

@@ -12,6 +12,7 @@ from insight_agents.executor import spans
 from insight_agents.generator import format as fmt
 from insight_agents.loading import tally
 from insight_agents.loading.cells import Cells
+from insight_agents.loading.files import printable
 from insight_agents.loading.format import Shape
 from insight_agents.loading.report import Total
 from insight_agents.loading.tables import plain
@@ -44,7 +45,7 @@ def fill(staged: "Staged", cells: Cells, shape: Shape) -> None:
     piece.grain = _grain(days, cells) if shape.grain == "spaced" else shape.grain
     piece.covered = _covered(days, piece.grain, shape)
     if piece.grain in ("week", "month", "range"):
-        _add_ends(staged, cells)
+        _add_ends(staged, cells, shape.period or cells.context.options.period)
     if "_utc" in piece.columns:
         first, last = db.execute(f"SELECT min(_utc), max(_utc) FROM {rows}").fetchall()[0]
         piece.zone, piece.utc = cells.zone, (first, last) if first else None
@@ -101,18 +102,17 @@ def _ends(days: list[date], grain: Grain) -> list[Span]:
 def _covered(days: list[date], grain: Grain, shape: Shape) -> list[Span]:
     if grain in ("week", "month"):
         return list(spans.union(_ends(days, grain)))
-    # A report has a row for every day, so a week without any is files that were pasted together.
-    lull = 7 if shape.grain == "spaced" else (days[-1] - days[0]).days
+    # A shop has visitors every day, so a week without rows is files that were pasted together.
+    lull = 7 if shape.columns.get("sessions") else (days[-1] - days[0]).days
     runs = [(a, b) for a, b in pairwise(days) if (b - a).days <= lull]
     stated = [shape.period] if shape.period else []
     return list(spans.union(runs, [(day, day) for day in days], stated))
 
 
-def _add_ends(staged: "Staged", cells: Cells) -> None:
+def _add_ends(staged: "Staged", cells: Cells, period: Span | None) -> None:
     piece, context = staged.piece, cells.context
     assert staged.path
     rows = parquet([staged.path])
-    period = context.options.period
     if piece.grain == "range":
         if period and piece.span[0] == piece.span[1]:
             piece.covered = [period]
@@ -135,14 +135,17 @@ def _add_members(staged: "Staged", cells: Cells, shape: Shape) -> None:
     others = {*MEASURES, *(column.name for column in piece.own), *tally.NOT_DIMENSIONS}
     names = [name for name in piece.columns if name not in others and not name.startswith("_")]
     staged.tally = cells.context.scratch.path(".parquet")
-    piece.orders = tally.write(db, parquet([staged.path]), piece.columns, names, staged.tally)
+    piece.distinct = tally.write(db, parquet([staged.path]), piece.columns, names, staged.tally)
+    piece.kinds = tally.kinds(db, staged.path)
+    if "unit_cost" in piece.columns:
+        _check_costs(piece, cells, parquet([staged.tally]))
     found = db.execute(
         f"SELECT dimension, count(DISTINCT folded), min(folded), sum(lines) "
         f"FROM {parquet([staged.tally])} WHERE name IS NOT NULL GROUP BY ALL"
     )
     members = {row[0]: row[1:] for row in found.fetchall()}
     for name in names:
-        if name in members or (name == "order" and piece.orders):
+        if name in members or piece.distinct.get(name):
             at = cells.used.get(name)
             piece.dimensions[name] = "" if at is None else cells.table.headers[at]
     piece.scope = dict(shape.scope)
@@ -154,6 +157,18 @@ def _add_members(staged: "Staged", cells: Cells, shape: Shape) -> None:
                 piece.scope[name] = member
     if channel := cells.context.options.channel:
         piece.scope["channel"] = channel.lower()
+
+
+def _check_costs(piece: Piece, cells: Cells, counted: str) -> None:
+    found = cells.context.db.execute(
+        f"SELECT coalesce(sku, asin, name) AS item, min(cost), max(cost) FROM {counted} "
+        "WHERE dimension = 'product' GROUP BY item, since HAVING min(cost) < max(cost) ORDER BY 1"
+    )
+    for item, low, high in found.fetchmany(1):
+        raise InvalidInput(
+            f"{piece.name}: {printable(item[:80])} has two costs, {float(low):g} and "
+            f"{float(high):g}. Keep one, or add a Date column with the day that each began."
+        )
 
 
 def _describe(staged: "Staged", cells: Cells) -> None:

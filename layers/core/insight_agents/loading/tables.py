@@ -3,6 +3,7 @@
 import csv
 import re
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ from insight_agents.shops.warehouse import parquet, unglobbed
 
 _SAMPLE_ROWS = 2000
 _DIRECT_BYTES = 2**20
+TOTAL = r"(?i)^\W*(?:grand |sub ?)?(?:totals?|totale|sum|summe|gesamt|合計)"
 _MARKS = re.compile("[\u0300-\u036f]")
 
 
@@ -68,10 +70,24 @@ class Table:
             for row in self.start[self.header_at + 1 :]
             if row != header
         )
-        return [row + [""] * (width - len(row)) for row in rows if any(row)]
+        full = [row + [""] * (width - len(row)) for row in rows if any(row)]
+        return [row for row in full if not (_is_total(row) and not all(row))]
+
+    @property
+    def is_longer(self) -> bool:
+        """Whether it may have more rows than its sample."""
+        return len(self.start) >= _SAMPLE_ROWS
 
     def values(self, column: int) -> list[str]:
         return [row[column] for row in self.sample if row[column]]
+
+    def digest(self) -> str:
+        """The same for the same bytes. A checksum will do, as it is only compared in one shop."""
+        path, checksum = self.source if isinstance(self.source, Path) else self.source.path, 0
+        with path.open("rb") as file:
+            while chunk := file.read(2**22):
+                checksum = zlib.crc32(chunk, checksum)
+            return f"{file.tell()}-{checksum:x}"
 
     def as_it_is(self) -> str | None:
         """SQL that reads a large, regular file directly. It fails on a row that is not."""
@@ -96,21 +112,24 @@ class Table:
 
     def _regular(self, source: Text, skip_unreadable: bool) -> Iterator[Row]:
         width, header = len(self.headers), self.start[self.header_at]
-        short, last_line, last_width = 0, 0, width
+        short = 0
         for line, row in islice(source.rows(), self.header_at + 1, None):
             joined = "".join(row)
             if not joined.strip() or row == header:
                 continue
             if len(joined) > limits.MAX_CELL_CHARACTERS and _is_too_long(row):
                 raise delimited.too_long(self.name, line)
-            if "\n" in joined and any(_holds_rows(c, source.delimiter, width) for c in row):
-                raise InvalidInput(f"{self.name}: line {line:,} has a quote that is never closed.")
+            if "\n" in joined or "\r" in joined:
+                if any(_holds_rows(cell, source.delimiter, width) for cell in row):
+                    fault = f"line {line:,} has a quote that is never closed"
+                    raise InvalidInput(f"{self.name}: {fault}.")
+                row = [" ".join(cell.splitlines()) for cell in row]
             if len(row) > width and "".join(row[max(width, len(header)) :]).strip():
                 self._malformed(line, "has more cells than the header", skip_unreadable)
                 continue
-            short, last_line, last_width = short + (len(row) < width), line, len(row)
-            if short == 1 and 3 < last_width < width and _ends_abruptly(source, line):
-                self._malformed(last_line, "is cut short, as is the file", skip_unreadable)
+            short += len(row) < width
+            if short == 1 and 2 < len(row) < width and _ends_abruptly(source, line):
+                self._malformed(line, "is cut short, as is the file", skip_unreadable)
                 continue
             yield [*row[:width], *[""] * (width - len(row)), str(line)]
 
@@ -118,6 +137,10 @@ class Table:
         if not skip_unreadable:
             raise Unclear(f"{self.name}: line {line:,} {fault}.", "skip_unreadable", self.headers)
         self.malformed[f"the row {fault}"] += 1
+
+
+def _is_total(row: Row) -> bool:
+    return any(re.fullmatch(TOTAL + r"\W*", cell) for cell in row[:3])
 
 
 def _is_too_long(row: Row) -> bool:

@@ -1,5 +1,6 @@
 """Counts the members in a file, so that later loads need not read the file again."""
 
+from hashlib import blake2b
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -7,13 +8,15 @@ from duckdb import DuckDBPyConnection
 from insight_agents.shops import places
 from insight_agents.shops.sql import listed, quoted, text
 from insight_agents.shops.views import KEYS, OF_PRODUCTS
+from insight_agents.shops.warehouse import parquet
 
 NOT_DIMENSIONS = ("date", "end_date", "hour", "currency", "unit_cost", *KEYS.values())
 EXACT = ("order", "sku", "asin", "customer_id")
 """Codes, in which case matters."""
 ATTRIBUTES = OF_PRODUCTS[1:]
-MOST_ORDERS = 100_000
-"""Past this many, order numbers are not listed as members."""
+MOST_LISTED = 100_000
+"""Past this many, order numbers and the values of a file's own columns are not listed."""
+_ALWAYS_LISTED = (*OF_PRODUCTS, "customer", "customer_id", "country", "state", "channel")
 
 _WIDE = "".join(map(chr, range(0xFF01, 0xFF5F))) + "‘’“”–—"
 _NARROW = "".join(map(chr, range(0x21, 0x7F))) + "''\"\"--"
@@ -36,13 +39,18 @@ def copy(db: DuckDBPyConnection, query: str, path: Path) -> int:
     return int(written.fetchall()[0][0])
 
 
+def kinds(db: DuckDBPyConnection, path: Path) -> str:
+    described = db.execute(f"DESCRIBE FROM {parquet([path])}").fetchall()
+    return blake2b(str([row[:2] for row in described]).encode(), digest_size=6).hexdigest()
+
+
 def write(
     db: DuckDBPyConnection, rows: str, columns: list[str], dimensions: list[str], path: Path
-) -> int:
+) -> dict[str, int]:
     """One row for each member: `name` as written, `clean` as shown and `folded` as compared.
 
     A product's row also has its key, codes and groups; a customer's its key; a state's its
-    country. Gives about how many orders there are.
+    country. Gives about how many members there are, for those that are not always listed.
     """
 
     def column(name: str, kind: str = "VARCHAR") -> str:
@@ -50,9 +58,10 @@ def write(
 
     live = f"{rows} WHERE _out IS NULL"
     sizes = f"coalesce(sum({column('sales', 'INT')}), 0)::DOUBLE AS weight, count(*) AS lines"
-    orders = 0
-    if "order" in dimensions:
-        orders = db.execute(f'SELECT approx_count_distinct("order") FROM {live}').fetchall()[0][0]
+    open_ended = [name for name in dimensions if name not in _ALWAYS_LISTED]
+    guesses = "".join(f", approx_count_distinct({quoted(name)})" for name in open_ended)
+    _, *counts = db.execute(f"SELECT count(*){guesses} FROM {live}").fetchall()[0]
+    distinct = dict(zip(open_ended, counts, strict=True))
     attributes = ", ".join(f"{column(name)} AS {name}" for name in ATTRIBUTES)
     db.execute(
         f"CREATE OR REPLACE TEMP TABLE counted AS SELECT 'product' AS dimension, "
@@ -64,7 +73,7 @@ def write(
         if name in ATTRIBUTES:
             found = f"{name} AS name, sum(weight) AS weight, sum(lines) AS lines FROM counted "
             found += "WHERE dimension = 'product'"
-        elif name == "product" or (name == "order" and orders > MOST_ORDERS):
+        elif name == "product" or distinct.get(name, 0) > MOST_LISTED:
             continue
         else:
             about = column({"customer": "customer_key", "state": "country"}.get(name, ""))
@@ -82,7 +91,7 @@ def write(
             "ON t.dimension = p.dimension AND t.name = p.name AND t.id IS NOT DISTINCT FROM p.id"
         )
     copy(db, spelt, path)
-    return orders
+    return distinct
 
 
 def _places(db: DuckDBPyConnection) -> str:

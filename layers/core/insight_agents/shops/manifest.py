@@ -39,9 +39,13 @@ class Piece(Model):
     tally: str = ""
     name: str
     """The loaded file's name."""
+    digest: str = ""
+    """Of the table's bytes. The same table loaded again takes the place of this piece."""
     format: str
     label: str
     platform: str
+    channel: str | None = None
+    """The one that the user named for it."""
     series: str = ""
     """Pieces of one series share a view, and may replace each other's rows."""
     view: str = ""
@@ -62,9 +66,12 @@ class Piece(Model):
     utc: tuple[datetime, datetime] | None = None
     rows: int = 0
     has_dead: bool = False
-    orders: int = 0
+    distinct: dict[str, int] = {}
+    """About how many members it has, for each dimension that may have too many to list."""
     columns: list[str] = []
     """Every stored column."""
+    kinds: str = ""
+    """A digest of their types, since only files that agree in these can be read together."""
     measures: list[str] = []
     unseen: list[str] = []
     """Measures that it would show if there were any, and that nothing says it records."""
@@ -94,7 +101,8 @@ class Part(Model):
     """Whether it is one piece with nothing replaced."""
     shown: str = ""
     """A digest of the names and costs that were written into it."""
-    orders: int = 0
+    distinct: dict[str, int] = {}
+    kinds: str
 
 
 class Members(Model):
@@ -124,6 +132,12 @@ class History(Model):
     """What the user settled about each layout of columns."""
     retired: dict[str, datetime] = {}
     """Files that are no longer used, and that a reader may still have open."""
+
+    @property
+    def current(self) -> list[Piece]:
+        """The pieces, without those whose very table was loaded again."""
+        latest = {piece.digest: piece.load for piece in self.pieces}
+        return [p for p in self.pieces if not p.digest or latest[p.digest] == p.load]
 
     def files(self) -> set[str]:
         return {

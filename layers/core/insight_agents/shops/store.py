@@ -23,6 +23,7 @@ _LOADS_END = timedelta(days=1)
 class ShopStore:
     def __init__(self, objects: Objects) -> None:
         self.objects = objects
+        self._members = lru_cache(maxsize=64)(self._read_members)
 
     def names(self) -> list[str]:
         return [name for name in self.objects.folders("shops/") if self.exists(name)]
@@ -46,7 +47,12 @@ class ShopStore:
             return known.examples if known else []
         key = self.manifest(catalogue.shop).members.get(dimension)
         left_out = catalogue.settings.leave_out if dimension in ("product", "sku") else []
-        return _members(self.objects, key, tuple(left_out)) if key else known.examples
+        return self._members(key, tuple(left_out)) if key else known.examples
+
+    def _read_members(self, key: str, left_out: tuple[str, ...]) -> list[str]:
+        names = self.objects.get(key).decode().split("\n")
+        codes = {code.casefold() for code in left_out}
+        return [name for name in names if name.casefold() not in codes] if codes else names
 
     def history(self, shop: str) -> History:
         """An empty one for a shop that does not exist yet."""
@@ -102,7 +108,6 @@ class ShopStore:
             try:
                 self.objects.put_if(_manifest_key(shop), data, found[1] if found else None)
             except Conflict:
-                self.objects.delete(manifest.history)
                 time.sleep(random.uniform(0, 0.02 * (attempt + 1)))
             else:
                 self._sweep(shop, history, due)
@@ -150,10 +155,3 @@ def _parsed(data: bytes) -> Manifest:
         raise InsightError(
             "This shop's manifest is damaged. Delete the shop and load its files again."
         ) from error
-
-
-@lru_cache(maxsize=64)
-def _members(objects: Objects, key: str, left_out: tuple[str, ...]) -> list[str]:
-    names = objects.get(key).decode().split("\n")
-    codes = {code.casefold() for code in left_out}
-    return [name for name in names if name.casefold() not in codes] if codes else names

@@ -32,7 +32,7 @@ def describe(shop: str, version: str, history: History) -> tuple[Catalogue, dict
         for source in view.sources():
             sources.append(source)
             views[source.view] = view.scans(source)
-    benchmarks = {(b.metric, b.group): b for piece in history.pieces for b in piece.benchmarks}
+    benchmarks = {(b.metric, b.group): b for piece in whole.pieces for b in piece.benchmarks}
     catalogue = Catalogue(
         shop=shop,
         version=version,
@@ -48,15 +48,16 @@ def describe(shop: str, version: str, history: History) -> tuple[Catalogue, dict
 
 class _Shop:
     def __init__(self, history: History) -> None:
-        self.history, self.settings = history, history.settings
-        self.own = {column.name: column for piece in history.pieces for column in piece.own}
-        self.selling = [piece for piece in history.pieces if "sales" in piece.measures]
+        self.history, self.settings, self.pieces = history, history.settings, history.current
+        places = {piece.id: at for at, piece in enumerate(self.pieces)}
+        self.own = {column.name: column for piece in self.pieces for column in piece.own}
+        self.selling = [piece for piece in self.pieces if "sales" in piece.measures]
         self.platforms = {piece.platform for piece in self.selling}
         grouped = defaultdict(list)
-        for piece in history.pieces:
+        for piece in self.pieces:
             if piece.covered and piece.view != COSTS:
                 grouped[piece.view].append(piece)
-        newest_first = sorted(grouped.values(), key=lambda p: -history.pieces.index(p[-1]))
+        newest_first = sorted(grouped.values(), key=lambda p: -places[p[-1].id])
         views = [_View(self, pieces, age) for age, pieces in enumerate(newest_first)]
         self.views = sorted((view for view in views if view.parts), key=lambda view: view.rank)
 
@@ -70,7 +71,7 @@ class _Shop:
 
     @cached_property
     def cost_currency(self) -> str | None:
-        named = [c for p in self.history.pieces if p.view == COSTS for c in p.currencies if c]
+        named = [c for p in self.pieces if p.view == COSTS for c in p.currencies if c]
         return named[-1] if named else self.main_currency
 
     @cached_property
@@ -82,8 +83,8 @@ class _Shop:
         return self.settings.currency if currency in self.settings.rates else currency
 
     def dimensions(self, sources: list[Source]) -> list[Dimension]:
-        headers = defaultdict(list)
-        for piece in self.history.pieces:
+        headers: dict[str, list[str]] = defaultdict(list)
+        for piece in self.pieces:
             for name, header in piece.dimensions.items():
                 headers[name] += [header] if header else []
         left_out = {code.casefold() for code in self.settings.leave_out}
@@ -91,8 +92,7 @@ class _Shop:
         for name in dict.fromkeys(name for source in sources for name in source.dimensions):
             members = self.history.members.get(name)
             names, count = (members.largest, members.count) if members else ([], 0)
-            if name == "order":
-                count = max(count, sum(part.orders for part in self.history.parts))
+            count = count or sum(part.distinct.get(name, 0) for part in self.history.parts)
             if name == "channel":
                 named = {view.channel for view in self.views if view.channel} - set(names)
                 names, count = names + sorted(named), count + len(named)
@@ -196,7 +196,7 @@ class _View:
         for part in self.parts:
             select, where = self._select(source, part), self._where(part)
             scan = Scan(files=[], select=select, where=where)
-            alike.setdefault((select, where, *part.columns), scan).files.append(part.file)
+            alike.setdefault((select, where, part.kinds), scan).files.append(part.file)
         return list(alike.values())
 
     def _select(self, source: Source, part: Part) -> str:

@@ -25,12 +25,20 @@ def marketplace(c: Cells, currency: str | None = None) -> Marketplace | None:
     return named.most_common(1)[0][0] if named else marketplace_for(currency)
 
 
-def zone(c: Cells, market: Marketplace | None) -> str:
+def when(c: Cells, market: Marketplace | None) -> dict[str, str | None]:
+    """Each marketplace counts its days in its own time zone."""
     own = marketplace_for(c.context.currency)
-    return market.zone if market else c.context.usual_zone or (own.zone if own else PACIFIC)
+    usual = market.zone if market else c.context.usual_zone or (own.zone if own else PACIFIC)
+    return c.when(
+        zone=usual, zones=by_marketplace(c, "zone", usual) if "marketplace" in c else None
+    )
+
+
+def channel(c: Cells, market: Marketplace | None) -> str:
+    return by_marketplace(c, "name", market.name if market else "Amazon")
 
 
 def by_marketplace(c: Cells, fact: str, otherwise: str | None) -> str:
-    """SQL for the `name` or `currency` of each row's marketplace."""
+    """SQL for the `name`, `currency` or `zone` of each row's marketplace."""
     cases = (f"WHEN {text(key)} THEN {text(getattr(m, fact))}" for key, m in MARKETPLACES.items())
     return f"CASE {c.word('marketplace')} {' '.join(cases)} ELSE {text(otherwise)} END"

@@ -17,7 +17,8 @@ _HEADERS = {
     "sku": "Advertised SKU|Beworbene SKU|広告対象SKU|广告SKU",
     "asin": "Advertised ASIN|Beworbene ASIN|広告対象ASIN|广告ASIN",
     "targeting": "Targeting|Ausrichtung|ターゲティング|投放",
-    "search_term": "Customer Search Term|Suchbegriff eines Kunden|カスタマーの検索キーワード|客户搜索词",
+    "search_term": "Customer Search Term|Suchbegriff eines Kunden|"
+    "カスタマーの検索キーワード|客户搜索词",
     "placement": "Placement",
     "impressions": "Impressions|Impressionen|インプレッション|展示量",
     "clicks": "Clicks|Klicks|クリック|クリック数|点击量",
@@ -47,7 +48,8 @@ def _shape(c: Cells) -> Shape:
     elif "start" in c and "end" in c:
         # A summary gives each row the days on which it ran, within the one period of the report.
         start, end = c.stamp("start"), c.stamp("end")
-        shape.period = c.extremes(f"min({start})::DATE, max({end})::DATE")
+        first, last = c.overall(f"min({start})::DATE, max({end})::DATE")
+        shape.period = (first, last) if first and last and first <= last else None
         if c.values("start") == c.values("end"):
             shape.columns |= c.when("start")
     # Reports on Amazon's other kinds of ad have the same columns, and are other spend.

@@ -4,9 +4,10 @@ from datetime import date
 from itertools import pairwise
 
 from insight_agents.loading import currencies, dates
-from insight_agents.loading.cells import Cells, only, product
+from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
 from insight_agents.loading.options import DateOrder
+from insight_agents.loading.terms import only, product
 from insight_agents.shops.sql import text
 
 
@@ -25,8 +26,8 @@ _HEADERS = {
     "注文商品の売上額|注文商品売上|已订购商品销售额|Ventas de productos encargados|"
     + _api("sales", "orderedProductSales.amount"),
     "currency": _api("sales", "orderedProductSales.currencyCode"),
-    "units": "Units Ordered|Bestellte Einheiten|注文された商品点数|已订购商品数量|Unidades encargadas|"
-    + _api("sales", "unitsOrdered"),
+    "units": "Units Ordered|Bestellte Einheiten|注文された商品点数|已订购商品数量|"
+    "Unidades encargadas|" + _api("sales", "unitsOrdered"),
     "order_items": "Total Order Items|Zahl der Bestellposten|注文品目総数|订单商品总数|"
     + _api("sales", "totalOrderItems"),
     "refunded_units": "Units Refunded|Erstattete Einheiten|返金された商品点数|"
@@ -82,7 +83,7 @@ def _figures(c: Cells) -> Shape:
     if market and market.id:
         shape.scope["channel"] = market.name.lower()
     first, last = (dates.read_day((c.commonest(end) or "")[:10], "ymd") for end in ("start", "end"))
-    if first and last and "date" not in c:
+    if first and last:
         shape.period = (first, last)
     if c.commonest("granularity") in ("WEEK", "MONTH") and "date" in c:
         shape.grain = "week" if c.commonest("granularity") == "WEEK" else "month"

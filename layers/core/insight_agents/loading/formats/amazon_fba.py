@@ -19,7 +19,7 @@ def _inventory(c: Cells) -> Shape:
 
 def _returns(c: Cells) -> Shape:
     line = [c.stamp("date"), *map(c.text, ("order", "sku", "plate"))]
-    columns = c.when(zone=amazon.zone(c, None)) | _product(c)
+    columns = amazon.when(c, None) | _product(c)
     columns |= {name: c.text(name) for name in ("order", "return_reason", "disposition")}
     columns["refunded_units"] = c.count("units")
     columns["_key"] = f"md5(concat_ws('|', {', '.join(filter(None, line))}))"

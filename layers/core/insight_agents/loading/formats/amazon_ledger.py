@@ -4,9 +4,10 @@ import re
 
 from insight_agents.domain.catalogue import Span
 from insight_agents.loading import currencies, dates
-from insight_agents.loading.cells import Cells, matches, only
+from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
 from insight_agents.loading.formats import amazon
+from insight_agents.loading.terms import matches, only
 from insight_agents.shops.sql import text
 
 _ORDER = "^(?:order|bestellung|注文|commande|pedido|ordine|bestelling)$"
@@ -38,11 +39,11 @@ def _shape(c: Cells) -> Shape:
     charged = c.amount("selling_fees", "fba_fees", "other_fees")
     other, sales, units = c.amount("other"), c.amount("sales"), c.count("units")
     fees = f"-{charged} - if({is_fee} AND NOT ({is_exempt}), {other}, 0)"
-    columns = c.when(zone=amazon.zone(c, market)) | {
+    columns = amazon.when(c, market) | {
         "order": only(is_goods, c.text("order")),
         "product": only(is_goods, c.text("product")),
         "sku": sku,
-        "channel": amazon.by_marketplace(c, "name", market.name if market else "Amazon"),
+        "channel": amazon.channel(c, market),
         **{name: c.text(name) for name in ("fulfillment", "state", "city")},
         # A unified account's report has each marketplace in its own currency.
         "currency": text(stated) if stated else amazon.by_marketplace(c, "currency", currency),
@@ -94,8 +95,8 @@ FORMAT = Format(
         "Sconti promozionali",
         "selling_fees": "selling fees|Verkaufsgebühren|手数料|frais de vente|tarifas de venta|"
         "Commissioni di vendita",
-        "fba_fees": "fba fees|fulfilment by amazon fees|Gebühren zu Versand durch Amazon|FBA 手数料|"
-        "Frais Expédié par Amazon|tarifas de Logística de Amazon|tarifas fba|"
+        "fba_fees": "fba fees|fulfilment by amazon fees|Gebühren zu Versand durch Amazon|"
+        "FBA 手数料|Frais Expédié par Amazon|tarifas de Logística de Amazon|tarifas fba|"
         "Costi del servizio Logistica di Amazon",
         "other_fees": "other transaction fees|Andere Transaktionsgebühren|"
         "トランザクションに関するその他の手数料|autres frais de transaction|"

@@ -1,20 +1,21 @@
 """Amazon's All Orders report."""
 
-from insight_agents.loading.cells import Cells, first, matches
+from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
 from insight_agents.loading.formats import amazon
+from insight_agents.loading.terms import first, matches
 
 
 def _shape(c: Cells) -> Shape:
     market = amazon.marketplace(c, c.commonest("currency"))
     order, updated = c.text("order"), c.stamp("updated")
     # A pending order has no price or currency yet.
-    currency = amazon.by_marketplace(c, "currency", market and market.currency)
-    columns = c.when(zone=amazon.zone(c, market)) | {
+    currency = amazon.by_marketplace(c, "currency", market.currency if market else None)
+    columns = amazon.when(c, market) | {
         **{name: c.text(name) for name in ("product", "asin", "country", "state", "city")},
         "order": order,
         "sku": c.identifier("sku"),
-        "channel": amazon.by_marketplace(c, "name", market.name if market else "Amazon"),
+        "channel": amazon.channel(c, market),
         "fulfillment": c.text("fulfillment"),
         "status": c.text("status"),
         "currency": first(f"upper({c.text('currency') or 'NULL'})", currency),
@@ -25,8 +26,9 @@ def _shape(c: Cells) -> Shape:
         "_updated": updated,
     }
     statuses = f"{c.word('status')} || ' ' || {c.word('item_status')}"
+    is_emptied = f"{columns['units']} = 0 AND {columns['sales']} = 0"
     left_out = {
-        "cancelled": f"{matches(statuses, 'cancel')} OR {columns['units']} = 0 AND {columns['sales']} = 0",
+        "cancelled": f"{matches(statuses, 'cancel')} OR {is_emptied}",
         "not sold on Amazon": matches(c.word("marketplace"), "^non-amazon|^si .*marketplace"),
     }
     if updated:

@@ -1,9 +1,10 @@
 """Amazon's settlements. One order line takes several rows, each with one of its amounts."""
 
 from insight_agents.loading import dates
-from insight_agents.loading.cells import Cells, first, matches, only
+from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
 from insight_agents.loading.formats import amazon
+from insight_agents.loading.terms import first, matches, only
 from insight_agents.shops.sql import text
 
 _HEADERS = {
@@ -65,14 +66,14 @@ def _shape(c: Cells) -> Shape:
         is_first = f"row_number() OVER (PARTITION BY {line}, {is_price}) = 1"
         units = units and f"if({is_first}, sum({units}) OVER (PARTITION BY {line}), 0)::BIGINT"
     is_sale = f"{is_order} AND {is_price}"
-    columns = c.when(zone=amazon.zone(c, market)) | {
+    columns = amazon.when(c, market) | {
         "order": only(f"{is_order} OR {is_refund}", c.text("order")),
         "sku": c.identifier("sku"),
-        "channel": amazon.by_marketplace(c, "name", market.name if market else "Amazon"),
+        "channel": amazon.channel(c, market),
         # Only a settlement's first row has its currency.
         "currency": first(
             f"max({c.text('currency') or 'NULL'}) OVER (PARTITION BY {c.text('settlement')})",
-            text(market and market.currency),
+            text(market.currency if market else None),
         ),
         "sales": only(is_order, price),
         "units": only(is_sale, units),

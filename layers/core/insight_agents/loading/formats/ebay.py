@@ -1,7 +1,8 @@
 """eBay's orders report. An order of several items has a summary row, with the buyer's details."""
 
-from insight_agents.loading.cells import Cells, first, only, product
+from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
+from insight_agents.loading.terms import first, only, product
 
 
 def _shape(c: Cells) -> Shape:

@@ -1,7 +1,8 @@
 """Etsy's sold order items, and its sold orders, which have totals and no products."""
 
-from insight_agents.loading.cells import Cells, first, product
+from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
+from insight_agents.loading.terms import first, product
 
 _HEADERS = {
     "date": "Sale Date|Verkaufsdatum|Date de vente",

@@ -1,7 +1,8 @@
 """Shopify's orders export. An order's own fields are on its first row only."""
 
-from insight_agents.loading.cells import Cells, first, matches, only, product
+from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
+from insight_agents.loading.terms import first, matches, only, product
 from insight_agents.shops.sql import MONEY
 
 

@@ -3,9 +3,10 @@
 import re
 
 from insight_agents.loading import dates, numbers
-from insight_agents.loading.cells import Cells, matches, sale_or_refund
+from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
 from insight_agents.loading.plain.vocabulary import CANCELLED
+from insight_agents.loading.terms import matches, sale_or_refund
 
 _PACKED = re.compile(r"'?-?\d+ ?×")
 

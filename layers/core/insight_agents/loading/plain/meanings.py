@@ -1,6 +1,7 @@
 """Gives each column of a plain table a role, from its header and its first values."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 
 from insight_agents.loading import currencies, dates, numbers, personal
@@ -33,14 +34,23 @@ def assign(table: Table, corrections: dict[str, str]) -> list[str]:
     given = {plain(header) or header: role for header, role in corrections.items()}
     roles = [given.get(plain(header) or header, "") for header in table.headers]
     chosen = {at for at, role in enumerate(roles) if role}
+    for at in chosen:
+        is_stored = roles[at] in ("dimension", "number")
+        if is_stored and personal.is_personal(table.headers[at], table.values(at)):
+            roles[at] = "ignore"
     offers = sorted(
         (role == "time", rank, at, role)
         for at, header in enumerate(table.headers)
         for rank, role in candidates(header)
     )
     for *_, at, role in offers:
-        if not roles[at] and role not in roles and _suits(role, table.values(at)):
-            roles[at] = role
+        if roles[at] or role in roles:
+            continue
+        values = table.values(at)
+        may_fill = not values and table.is_longer and role not in ("date", "sales", "unit_price")
+        if may_fill or _suits(role, table.headers[at], values):
+            is_count = role == "sales" and _is_quantity(table, at, offers)
+            roles[at] = "units" if is_count else role
     _in_context(table, roles, chosen)
     for at, header in enumerate(table.headers):
         roles[at] = roles[at] or _other(header, table.values(at))
@@ -52,8 +62,7 @@ def assign(table: Table, corrections: dict[str, str]) -> list[str]:
     return roles
 
 
-def _share(values: list[str], test: object) -> float:
-    assert callable(test)
+def _share(values: list[str], test: Callable[[str], object]) -> float:
     some = [value for value in values[:200] if not numbers.is_blank(value)]
     return sum(bool(test(value)) for value in some) / len(some) if some else 0
 
@@ -63,7 +72,22 @@ def _is_day(cell: str) -> bool:
     return bool(dates.read_day(day, "dmy") or dates.read_day(day, "mdy")) or dates.is_epoch(cell)
 
 
-def _suits(role: str, values: list[str]) -> bool:
+def _is_quantity(table: Table, at: int, offers: list[tuple[bool, int, int, str]]) -> bool:
+    """Beside a price and no quantity, whole numbers under Amount or Sales may be one."""
+    places = {role: place for *_, place, role in reversed(offers)}
+    if "units" in places or "unit_price" not in places:
+        return False
+    lines = [(row[at], numbers.value(row[places["unit_price"]], ".")) for row in table.sample[:200]]
+    is_whole = all(re.fullmatch(r"-?\d{0,4}", cell) for cell, _ in lines)
+    small = sum(
+        abs(int(cell.strip("-") or 0)) < (price or 0) / 2 for cell, price in lines if is_whole
+    )
+    return small > len(lines) / 2
+
+
+def _suits(role: str, header: str, values: list[str]) -> bool:
+    if plain(header) == "returns":  # money, unless they are a count
+        return any(re.search(r"[-(.,]", value) for value in values if numbers.marks(value))
     if role in vocabulary.NUMBERS:
         # A quantity that is in words, or empty, must be refused and not quietly taken as one.
         return role == "units" or _share(values, numbers.marks) >= 0.5
@@ -95,7 +119,8 @@ def _in_context(table: Table, roles: list[str], chosen: set[int]) -> None:
             change("units", "number")
     if not has("date", "sales", "order", "sessions", "ad_spend"):
         change("cogs", "unit_cost")
-        if "units" in roles and "sold" not in plain(table.headers[roles.index("units")]):
+        is_stock = re.search("stock|inventory", table.name.lower()) or not has("unit_price")
+        if is_stock and has("units") and "sold" not in plain(table.headers[roles.index("units")]):
             change("units", "stock")
     if not has("sales", "units") and has("stock", "unit_cost") and not has("order"):
         change("unit_price", "ignore")
@@ -107,7 +132,9 @@ def _in_context(table: Table, roles: list[str], chosen: set[int]) -> None:
 
 def _other(header: str, values: list[str]) -> str:
     name = plain(header)
-    if not values or personal.is_personal(header, values) or not header:
+    if not (values and header) or personal.is_free_text(header):
+        return "ignore"
+    if personal.is_personal(header, values):
         return "ignore"
     if re.search(vocabulary.ROW_NUMBER, name) or re.search(vocabulary.FROM_THE_DATE, name):
         return "ignore"

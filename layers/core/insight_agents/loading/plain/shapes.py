@@ -6,17 +6,19 @@ from statistics import median
 
 from insight_agents.domain.catalogue import MEASURES, Column
 from insight_agents.domain.metrics import METRICS
-from insight_agents.loading import dates, numbers
-from insight_agents.loading.cells import Cells, first, matches, only, product, sale_or_refund
+from insight_agents.loading import dates, numbers, personal
+from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
 from insight_agents.loading.options import ROLES, Unclear
 from insight_agents.loading.plain import vocabulary
 from insight_agents.loading.tables import plain
+from insight_agents.loading.terms import first, matches, only, product, sale_or_refund
 from insight_agents.shops.manifest import SHEETS
 
 OWN = "own"
 """The platform of a shop's own tables of orders."""
-_GROUPS = "category sub_category brand country state city region channel campaign status".split()
+_GROUPS = ("category", "sub_category", "brand", "channel", "campaign", "status")
+_PLACES = ("country", "state", "city", "region")
 _COUNTS = ("clicks", "impressions", "sessions", "page_views")
 _RESERVED = {*ROLES, *MEASURES, *METRICS, "end_date", "hour", "weekday", "day_type", "line"}
 _RESERVED |= {"product_key", "customer_key", "day_of_month", "month_of_year", "quarter_of_year"}
@@ -24,7 +26,9 @@ _RESERVED |= {"product_key", "customer_key", "day_of_month", "month_of_year", "q
 
 def _common(c: Cells) -> Shape:
     """The date, the dimensions, and the columns that are the file's own."""
-    shape = Shape(c.when() | {name: c.text(name) for name in ("product", "asin", *_GROUPS)})
+    shape = Shape(
+        c.when() | {name: c.text(name) for name in ("product", "asin", *_GROUPS, *_PLACES)}
+    )
     shape.columns["sku"] = c.identifier("sku")
     shape.columns |= {name: c.count(name) for name in _COUNTS}
     shape.columns |= {name: c.number(name) for name in ("ad_spend", "ad_sales")}
@@ -46,7 +50,7 @@ def _add_own(c: Cells, shape: Shape, role: str, kind: str) -> None:
     label, bare = header.replace("_", " "), plain(header)
     column = Column(name=name, label=label[:1].upper() + label[1:], unit="number")
     if kind == "dimension":
-        shape.columns[name] = c.text(role)
+        shape.columns[name] = personal.scrubbed(c.text(role))
         return
     if kind == "other_date":
         shape.columns[name], column.unit = f"({c.stamp(role, with_time=False)})::DATE", "date"
@@ -71,9 +75,13 @@ def _numbers(c: Cells, *roles: str) -> list[list[float]]:
     return [[n for n in row if n is not None] for row in rows if None not in row]
 
 
+def _is_percent(c: Cells, role: str) -> bool:
+    return bool(re.search("percent|pct", plain(c.header(role)))) or "%" in "".join(c.values(role))
+
+
 def _is_fraction(c: Cells, role: str) -> bool:
-    is_marked = re.search("percent|pct", plain(c.header(role))) or "%" in "".join(c.values(role))
-    return bool(is_marked) or all(abs(n) <= 1 for (n,) in _numbers(c, role))
+    figures = (numbers.value(cell, c.mark(role)) or 0 for cell in set(c.values(role)))
+    return _is_percent(c, role) or all(abs(figure) <= 1 for figure in figures)
 
 
 def _repeats_on_each_line(c: Cells, role: str) -> bool:
@@ -107,10 +115,32 @@ def _amount(c: Cells, units: str | None) -> str:
     return product(price, units) if units else price
 
 
+def _is_discount_rate(c: Cells) -> bool:
+    """A bare Discount is a rate if it is never above 1, or if the totals show a percentage."""
+    lines = [row for row in _numbers(c, "sales", "unit_price", "units", "discount") if row[3]]
+    rated = sum(abs(price * n * (1 - off / 100) - total) < 0.02 for total, price, n, off in lines)
+    if rated > len(lines) * 0.8 or _is_percent(c, "discount"):
+        return True
+    if not _is_fraction(c, "discount") or not (c.table.is_longer and c.dated):
+        return _is_fraction(c, "discount")
+    dated = f"FILTER (({c.dated.value}) IS NOT NULL)"
+    return not c.overall(f"bool_or(abs({c.number('discount')}) > 1) {dated}")[0]
+
+
+def _signed(c: Cells, amount: str) -> str:
+    """Some tables give a refund a positive amount, and say Refund in a column of types."""
+    for role in c.at:
+        if role.startswith("dimension") and re.search(
+            vocabulary.KIND_OF_LINE, plain(c.header(role))
+        ):
+            return f"if({matches(c.word(role), vocabulary.REFUND)}, -abs({amount}), {amount})"
+    return amount
+
+
 def _add_discount(c: Cells, shape: Shape) -> None:
     """A rate has been applied already, and so has an amount that the line's total is net of."""
     is_chosen = "discount" in c.reading.columns.values()
-    if "discount" in c and (is_chosen or "discounts" in c or _is_fraction(c, "discount")):
+    if "discount" in c and (is_chosen or "discounts" in c or _is_discount_rate(c)):
         shape.columns["discount"] = c.rate("discount")
         shape.own.append(Column(name="discount", label="Discount", unit="rate", aggregate="avg"))
     elif "discount" in c:
@@ -156,7 +186,7 @@ def _orders(c: Cells) -> Shape:
     shape = _common(c)
     is_totals = "sessions" in c or "orders_column" in shape.columns
     units = c.count("units")
-    amount = _amount(c, units)
+    amount = _signed(c, _amount(c, units))
     units = units or (None if is_totals else "1::BIGINT")
     measures = sale_or_refund(amount, units)
     is_sale = f"{measures['sales']} IS NOT NULL"
@@ -249,7 +279,7 @@ COSTS = Format("costs", "Unit costs", SHEETS, 35, "nothing", {}, "", _costs, nam
 def formats_for(roles: set[str]) -> list[Format]:
     """A product list may hold both stock and costs."""
     has_products = bool(roles & {"sku", "asin", "product"})
-    if roles & {"sales", "unit_price"} and roles & {"date", "order", "sales"}:
+    if roles & {"sales", "unit_price"} and roles & {"date", "order", "sales", "units"}:
         return [ORDERS]
     found = (
         [ADS] if "ad_spend" in roles else [TRAFFIC] if roles & {"sessions", "page_views"} else []

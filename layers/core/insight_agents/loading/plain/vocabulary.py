@@ -1,5 +1,7 @@
 """The headers that people give to each meaning, the surest first."""
 
+from insight_agents.domain.catalogue import MEASURES
+
 # fmt: off
 HEADERS = {
     "date": "order date, date of order, sale date, sales date, date of sale, purchase date, "
@@ -48,7 +50,7 @@ HEADERS = {
     "discount total, promotion discount, coupon amount, rabattbetrag",
     "discount": "discount, discount rate, discount percent, discount pct, discount percentage, "
     "discount applied, rabatt, remise, descuento",
-    "refunds": "refunds, refund amount, refunded amount, amount refunded, refund",
+    "refunds": "refunds, refund amount, refunded amount, amount refunded, refund, returns",
     "fees": "fees, fee, total fees, selling fees, marketplace fees, marketplace fee, "
     "platform fees, platform fee, transaction fees, transaction fee, commission, gebuhren",
     "profit": "profit, net profit, total profit, gross profit, line profit, profit amount, gewinn",
@@ -92,10 +94,9 @@ HEADERS = {
     "stock qty, current stock, inventory, inventory quantity, inventory level, bestand, 在庫",
 }
 # fmt: on
-NUMBERS = frozenset(
-    "units unit_price sales discounts discount refunds fees profit unit_cost cogs ad_spend "
-    "ad_sales clicks impressions sessions page_views stock".split()
-)
+NUMBERS = {*MEASURES, "unit_price", "discount", "profit", "unit_cost"}
+KIND_OF_LINE = "^(?:transaction|order|line|document|record|sale)?(?:type|kind)$"
+REFUND = "^(?:refund|return|credit note|credit memo|gutschrift)s?$"
 NOT_THE_SALE_DATE = (
     "ship|deliver|due|paid|pay|updat|modif|return|refund|cancel|expir|birth|sign|join"
 )
