@@ -119,6 +119,11 @@ def test_a_plan_that_drops_part_of_the_question_never_runs(ask, question, words)
     assert (answer.status, answer.text, answer.tables) == ("unsupported", GAVE_UP, [])
 
 
+def test_plain_words_that_could_be_a_code_or_a_date_cost_no_retry(ask):
+    answer = ask("Give me a second: sales may not fall, nor rise. What are they?", plans(SALES))
+    assert answer.tables[0].rows == [[sales()]]
+
+
 def test_the_model_may_say_that_a_word_is_no_filter(ask):
     reply = call("submit", outcome="planned", plans=[SALES], unused=["Norway"])
     assert ask("Back from Norway: how much have I sold?", reply).status == "answered"

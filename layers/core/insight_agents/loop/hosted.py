@@ -91,7 +91,7 @@ def forecast(ys: Numbers, steps: int) -> list[Row]:
     history = _series(ys)
     if history.count() < forecasting.SHORTEST or not 1 <= steps <= MAX_STEPS:
         raise ValueError(f"it takes {forecasting.SHORTEST} days, and 1 to {MAX_STEPS} steps")
-    ahead = forecasting.forecast(history.to_numpy(dtype=np.float64), steps)
+    ahead = forecasting.forecast(np.asarray(history, dtype=np.float64), steps)
     days = zip(ahead.daily.tolist(), ahead.low.tolist(), ahead.high.tolist(), strict=True)
     return [
         {"step": step, "value": value, "low": low, "high": high}

@@ -23,8 +23,8 @@ _DATED = re.compile(
     re.IGNORECASE,
 )
 """Without one of these, words that can be a period mostly are not: "second", "a day", "fall"."""
-_EVERYDAY = {"yes", "all", "any", "and", "are", "can", "per", "other", "may"}
-"""Members, their codes and periods that are more often plain words, unless capitalised."""
+_EVERYDAY = {"yes", "all", "any", "other", "may"}
+"""Members and periods that are more often plain words, unless capitalised."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,10 @@ def mentions(question: Question, catalogue: Catalogue, store: ShopStore) -> list
                 return Mention(text, period=period)
         # A short number is more likely a limit or a threshold than somebody's id.
         if (start, end) in names and len(text) > (4 if text.isdigit() else 1):
-            return Mention(text, tuple(find_members(text, catalogue, store)))
+            members = tuple(find_members(text, catalogue, store))
+            # "was" is not the state of WA in the plural.
+            is_code = len(text) < 5 and all(len(match.name) > len(text) + 1 for match in members)
+            return None if is_code and text.islower() else Mention(text, members)
         return Mention(text) if end == start + 1 and re.match(r"\W*\d", text) else None
 
     found, start = [], 0
