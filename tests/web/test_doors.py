@@ -94,7 +94,7 @@ async def test_a2a_rejects_what_is_not_a_question_about_the_shop(teas):
 async def test_an_a2a_task_that_needs_clarifying_goes_on_with_the_reply(new_seller):
     seller = new_seller(TEAS)
     async with a2a(seller) as client:
-        asked = await send(client, message("Sales weighted by moon phase divided by flurbs"))
+        asked = await send(client, message("Sales of tea"))
         reply = message(MARCH)
         reply.message.task_id = asked[0].task.id
         answered = await send(client, reply)

@@ -115,6 +115,23 @@ def test_a_seller_uploads_asks_follows_up_downloads_and_finds_it_all_again(page,
     assert page.locator("main img").count() == 0
 
 
+def test_files_dropped_on_the_demo_start_a_shop_of_the_sellers_own(page, fresh_url, deps):
+    page.goto(fresh_url)
+    press(page, "Try the demo shop")
+    expect(page.locator(".tile")).to_have_count(6)
+    dragged = page.evaluate_handle(
+        "text => { const d = new DataTransfer(); d.items.add(new File([text], 'a.csv')); return d }",
+        TEAS,
+    )
+    page.locator("main").dispatch_event("drop", {"dataTransfer": dragged})
+    press(page, "See your shop")
+
+    ask(page, "Sales of tea")
+    page.get_by_role("button", name=re.compile("Black Tea$")).click()
+    expect(answer(page, 1).locator("dd")).to_have_text("75.00")
+    assert (deps.shops.names(), len(deps.shops.loads("demo"))) == (["default", "demo"], 1)
+
+
 def test_the_reading_of_a_question_is_changed_with_a_click(page, url, teas):
     page.goto(f"{url}/?shop=teas")
     press(ask(page, "Sales by product in March 2025"), "by product")
