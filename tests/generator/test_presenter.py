@@ -98,6 +98,11 @@ def test_the_text_leads_with_the_answer(shop, metric, plan, opening):
     assert shop.say(metric, **plan).text.startswith(opening)
 
 
+def test_a_ranking_by_one_metric_states_the_others_too(shop):
+    text = shop.say("sales", **PRODUCTS, order=Order(by="units"), limit=2).text
+    assert "Mug (44 units, sales of £220.00)" in text
+
+
 def test_a_rise_is_never_called_a_fall(shop):
     mugs = {"filters": [only("product", "Mug")], "period": MARCH, "order": FELL, "limit": 1}
     assert "smallest rise in sales" in shop.say("sales", **PRODUCTS, **mugs).text

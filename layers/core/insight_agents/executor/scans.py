@@ -128,23 +128,33 @@ class Scans:
     def _lines(self, scan: _Scan, pick: Pick) -> str:
         job, buckets = scan.slot.job, scan.slot.buckets
         relation = Relation(job, self.params, source_of(pick, job))
-        columns = []
+        keys = []
         for name, i in self.keys.items():
             paired = name == TIME and buckets is not None
             key = relation.paired_bucket(buckets or {}) if paired else relation.key(name)
-            columns.append(f"{key} AS k{i}")
+            keys.append(f"{key} AS k{i}")
             if self.named and fields.has_name(name, job.catalogue):
                 self.names.add(i)
-                columns.append(f"{quoted(name)} AS n{i}")
-        carried = {_carrier(term) for term in scan.terms}
-        for term, column in scan.terms.items():
-            columns.append(f"{_input(term, relation, len(carried) > 1)} AS x{column}")
-            if term.fn == "repeat":
-                columns.append(f"{relation.key('order')} AS an_order")
-            elif term.fn in _OWN_SCAN:
-                columns.append("date AS day")
-                columns += [f"{relation.bucket()} AS bucket"] if TIME in self.keys else []
-        return relation.select(columns, pick, sorted(carried))
+                keys.append(f"{quoted(name)} AS n{i}")
+        carried = sorted({_carrier(term) for term in scan.terms})
+        inputs = {f"x{c}": _input(t, relation, len(carried) > 1) for t, c in scan.terms.items()}
+        if self._is_summed_by_day(scan):
+            sums = [f"sum({value}) AS {name}" for name, value in inputs.items()]
+            days = f"{relation.select(['date', *sums], pick, carried)} GROUP BY date"
+            return f"SELECT {', '.join([*keys, *inputs])} FROM ({days})"
+        term = next(iter(scan.terms))
+        if term.fn == "repeat":
+            inputs["an_order"] = relation.key("order")
+        elif term.fn in _OWN_SCAN:
+            inputs |= {"day": "date"} | ({"bucket": relation.bucket()} if TIME in self.keys else {})
+        columns = [f"{value} AS {name}" for name, value in inputs.items()]
+        return relation.select([*keys, *columns], pick, carried)
+
+    def _is_summed_by_day(self, scan: _Scan) -> bool:
+        """Finding the month of every line costs more than the sum, so days are summed first."""
+        plan = scan.slot.job.plan
+        dated = bool(self.keys) and all(fields.is_of_date(name, plan) for name in self.keys)
+        return dated and plan.grain != "day" and all(term.fn == "sum" for term in scan.terms)
 
 
 def _carrier(term: Term) -> str:

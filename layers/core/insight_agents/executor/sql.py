@@ -9,6 +9,7 @@ from insight_agents.executor import spans
 from insight_agents.executor.spans import Days
 
 _LISTED = 20
+_TYPES: dict[type, str] = {str: "VARCHAR", date: "DATE"}
 
 
 class Parameters(dict[str, object]):
@@ -30,7 +31,7 @@ class Parameters(dict[str, object]):
         if len(values) <= _LISTED:
             return f"{column} IN ({', '.join(map(self, values))})" if values else "false"
         # One text is bound far faster than a long list.
-        kind = "VARCHAR" if isinstance(values[0], str) else "DOUBLE"
+        kind = _TYPES.get(type(values[0]), "DOUBLE")
         listed = self(json.dumps(list(values), default=str))
         return f"{column} IN (SELECT unnest({listed}::JSON::{kind}[]))"
 

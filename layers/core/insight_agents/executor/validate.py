@@ -187,6 +187,8 @@ def _shape(plan: Plan) -> Iterator[str]:
         yield "A summary needs rows to summarise: a dimension or grain that is not in summary.by."
     if not groups and (plan.having or plan.offset):
         yield "Conditions and offsets apply to rows, so they need a dimension or a grain."
+    if any(c.of == "cumulative_share" and c.value == "average" for c in plan.having):
+        yield "A condition on a cumulative share needs a number."
     if plan.limit_share and (plan.per or not groups):
         yield "A limit by share needs one list to rank: a dimension or a grain, and no per."
     if plan.compare and not plan.period:

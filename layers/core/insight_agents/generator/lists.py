@@ -12,6 +12,8 @@ from insight_agents.generator.view import Row, View
 _NAMED = 3
 """How many rows are named when there are too many to name them all."""
 _ALL_NAMED = 5
+_BESIDE = 2
+"""How many more metrics are given beside the one that rows are told by."""
 
 
 def listing(view: View) -> Iterator[str]:
@@ -47,7 +49,8 @@ def _lead(view: View) -> tuple[str, str]:
 def _brief(view: View, row: Row, names: list[str] | None = None) -> str:
     """ "West ($5.00)", with its change or share if the question asked for one."""
     ref, column = _lead(view)
-    parts = [view.cell(row, ref)]
+    others = [other for other in view.plan.metrics if other != ref][:_BESIDE]
+    parts = [figures(view, row, [ref]) if others else view.cell(row, ref)]
     if change := view.number(row, f"{ref}_change"):
         by_amount = column == f"{ref}_change" or not view.number(row, f"{ref}_growth")
         aspect = f"{ref}_{'change' if by_amount else 'growth'}"
@@ -56,6 +59,7 @@ def _brief(view: View, row: Row, names: list[str] | None = None) -> str:
         parts = [*parts, moved] if column == ref else [f"{moved} to {parts[0]}"]
     if view.number(row, f"{ref}_share") is not None:
         parts.append(view.cell(row, f"{ref}_share"))
+    parts += [figures(view, row, [other]) for other in others]
     return f"{view.name(row, names)} ({', '.join(parts)})"
 
 
