@@ -9,15 +9,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 from insight_agents.errors import InvalidInput
 from insight_agents.loading import limits
-from insight_agents.loading.files import File, NotATable
+from insight_agents.loading.files import File
 
 Row = list[str]
 _START = 2**18
 _LONGEST_LINE = 20 * limits.MAX_CELL_CHARACTERS
-_ENCODINGS = ["cp1252", "cp932", "cp1251", "gb18030", "cp949", "utf_16", "utf_16_le", "utf_8"]
+_EASTERN = {
+    "cp932": ("日付", "注文", "商品", "数量", "売上", "Amazon.co.jp", "JPY"),
+    "gb18030": ("日期", "订单", "商品", "数量"),
+}
+"""The reports of Amazon Japan, and Japanese and Chinese sheets, are known by their words."""
 _NUMBER = re.compile(r"[-\d.,/: ]+")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
@@ -33,9 +38,12 @@ class Text:
     is_regular: bool = False
     """Whether its start is plain enough for DuckDB to read the file as it is."""
 
+    def open(self) -> TextIO:
+        return self.path.open(encoding=self.encoding, errors="insight-windows", newline="")
+
     def rows(self) -> Iterator[tuple[int, Row]]:
         """Each row with the number of its first line."""
-        with self.path.open(encoding=self.encoding, errors="replace", newline="") as file:
+        with self.open() as file:
             yield from self.parse(iter(lambda: file.readline(_LONGEST_LINE), ""))
 
     def parse(self, lines: Iterable[str]) -> Iterator[tuple[int, Row]]:
@@ -63,8 +71,8 @@ def too_long(name: str, line: int) -> InvalidInput:
 
 
 def sniff(file: File) -> Text:
-    encoding = _encoding(file)
-    with file.path.open(encoding=encoding, errors="replace", newline="") as stream:
+    encoding = _encoding(file.start(_START))
+    with Text(file.name, file.path, encoding).open() as stream:
         start = stream.read(_START)
     lines = io.StringIO(start, newline="").readlines()
     lines = lines[:-1] or lines if len(start) == _START else lines
@@ -96,24 +104,22 @@ def _unquoted(cell: str) -> str:
     return whole[1].replace('""', '"') if whole else cell
 
 
-def _encoding(file: File) -> str:
-    start = file.start(1024)
-    decoder, foreign = codecs.getincrementaldecoder("utf-8")(), b""
-    with file.path.open("rb") as stream:
-        while not foreign and (chunk := stream.read(2**22)):
-            try:
-                decoder.decode(chunk)
-            except UnicodeDecodeError:
-                foreign = chunk
-    if start.count(0) > len(start) / 4 or start.startswith((b"\xff\xfe", b"\xfe\xff")):
-        sample = file.start(_START)
-    elif foreign:
-        sample = b"\n".join(islice((x for x in foreign.splitlines() if not x.isascii()), 200))
-    else:
-        return "utf-8-sig"
-    from charset_normalizer import from_bytes
+def _encoding(start: bytes) -> str:
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if start[1:40:2] == bytes(20):
+        return "utf-16-le"
+    if not start.startswith(codecs.BOM_UTF8) and start.decode(errors="replace").count("\ufffd") > 1:
+        for encoding, words in _EASTERN.items():
+            if any(word.encode(encoding) in start for word in words):
+                return encoding
+    return "utf-8-sig"
 
-    best = from_bytes(sample, cp_isolation=_ENCODINGS).best()
-    if best is None:
-        raise NotATable(f"{file.name}: it is not a table in any known encoding. Save it as UTF-8.")
-    return best.encoding
+
+def _as_windows(error: UnicodeError) -> tuple[str, int]:
+    """What is not UTF-8 is Windows-1252, which Excel and Amazon's older reports write."""
+    assert isinstance(error, UnicodeDecodeError)
+    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("insight-windows", _as_windows)

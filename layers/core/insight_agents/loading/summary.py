@@ -65,14 +65,16 @@ def _add_totals(staged: "Staged", groups: list[Any], shape: Shape) -> None:
         piece.currencies = {group[0] or "": group[1] for group in groups}
     for at, name in enumerate(piece.measures, 2):
         sums = {group[0]: float(group[at]) for group in groups if group[at] is not None}
-        if not sums and (name in shape.unseen or staged.match.roles):
+        if not sums and staged.match.roles and not (name == "refunds" and shape.refund):
             piece.unseen.append(name)
         if MEASURES[name] == "count":
             sums = {None: sum(sums.values())}
         if name in _TOTALS:
             totals = [Total(measure=name, value=v, currency=code) for code, v in sums.items() if v]
             staged.report.totals += totals
-    piece.measures = [m for m in piece.measures if m not in piece.unseen or m in shape.unseen]
+    # An empty column is a measure that was not recorded, unless the file has only refunds.
+    if "sales" not in piece.unseen:
+        piece.measures = [m for m in piece.measures if m not in piece.unseen or m in shape.unseen]
 
 
 def _grain(days: list[date], cells: Cells) -> Grain:

@@ -120,9 +120,7 @@ class Table:
             if len(joined) > limits.MAX_CELL_CHARACTERS and _is_too_long(row):
                 raise delimited.too_long(self.name, line)
             if "\n" in joined or "\r" in joined:
-                if any(_holds_rows(cell, source.delimiter, width) for cell in row):
-                    fault = f"line {line:,} has a quote that is never closed"
-                    raise InvalidInput(f"{self.name}: {fault}.")
+                _check_quotes(source, line, row, width)
                 row = [" ".join(cell.splitlines()) for cell in row]
             if len(row) > width and "".join(row[max(width, len(header)) :]).strip():
                 self._malformed(line, "has more cells than the header", skip_unreadable)
@@ -147,18 +145,18 @@ def _is_too_long(row: Row) -> bool:
     return max(map(len, row)) > limits.MAX_CELL_CHARACTERS
 
 
-def _holds_rows(cell: str, delimiter: str, width: int) -> bool:
-    return (
-        "\n" in cell
-        and cell.count(delimiter) >= max(width - 1, 3)
-        and bool(re.search(r"\d[-/.]\d+[-/.]\d", cell))
-    )
+def _check_quotes(source: Text, line: int, row: Row, width: int) -> None:
+    """A cell with whole rows in it comes from a quote that was left open."""
+    for cell in row:
+        is_wide = "\n" in cell and cell.count(source.delimiter) >= max(width - 1, 3)
+        if is_wide and re.search(r"\d[-/.]\d+[-/.]\d", cell):
+            raise InvalidInput(f"{source.name}: line {line:,} has a quote that is never closed.")
 
 
 def _ends_abruptly(source: Text, line: int) -> bool:
     """Whether this is the last line, and has no line end."""
-    with source.path.open(encoding=source.encoding, errors="replace") as file:
-        return not next(islice(file, line - 1, None), "\n").endswith("\n")
+    with source.open() as file:
+        return not next(islice(file, line - 1, None), "\n").endswith(("\n", "\r"))
 
 
 def _read_csv(path: Path, names: list[str], delimiter: str, quote: str, *, header: bool) -> str:
@@ -182,11 +180,12 @@ def from_rows(name: str, rows: Iterable[Sequence[object]], scratch: Scratch) -> 
 
 
 def _from_text(source: Text) -> Table:
-    start, size = [], 0
-    for _, row in islice(source.rows(), _SAMPLE_ROWS):
+    start, size, width = [], 0, 0
+    for line, row in islice(source.rows(), _SAMPLE_ROWS):
         while len(row) > limits.MAX_COLUMNS and not row[-1]:
             row.pop()
         _check_width(source.name, len(row))
+        _check_quotes(source, line, row, width := max(width, len(row)))
         start.append(row)
         if (size := size + sum(map(len, row))) > 2**23:
             break

@@ -1,7 +1,6 @@
 """The sheets of Excel and OpenDocument workbooks."""
 
 import re
-import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -21,8 +20,7 @@ def sheets(file: File) -> Iterator[tuple[str, Iterator[list[object]]]]:
     try:
         if zipfile.is_zipfile(file.path):
             _check_size(file)
-        with file.path.open("rb") as stream, warnings.catch_warnings():
-            warnings.simplefilter("ignore", DeprecationWarning)
+        with file.path.open("rb") as stream:
             book = CalamineWorkbook.from_filelike(stream)
         shown = [
             sheet.name
@@ -31,7 +29,7 @@ def sheets(file: File) -> Iterator[tuple[str, Iterator[list[object]]]]:
         ]
         for title in shown:
             name = f"{file.name} ({printable(title)})" if shown[1:] else file.name
-            sheet = book.get_sheet_by_name(title)
+            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
             if sheet.height:
                 yield name, ([_written(cell) for cell in row] for row in sheet.iter_rows())
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:

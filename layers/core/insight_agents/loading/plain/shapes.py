@@ -216,10 +216,10 @@ def _orders(c: Cells) -> Shape:
         price = Column(name="unit_price", label="Unit price", unit="money", aggregate="avg")
         shape.own.append(price.model_copy(update={"synonyms": header}))
     _add_discount(c, shape)
-    shape.unseen = ["refunds", "refunded_units"]
+    shape.unseen = ["refunds", "refunded_units", "discounts"]
     if "refunds" in c:
         shape.refund = {"refunds": only(is_sale, f"nullif(abs({c.number('refunds')}), 0)") or ""}
-        shape.unseen = ["refunded_units"]
+        shape.unseen.remove("refunds")
     if "status" in c:
         shape.left_out["cancelled or failed"] = matches(c.word("status"), vocabulary.CANCELLED)
     shape.left_out["no amount"] = f"{amount} IS NULL"
