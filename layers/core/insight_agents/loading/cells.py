@@ -142,11 +142,11 @@ class Cells:
 
     def _find_mark(self, role: str) -> Decimal:
         """The decimal mark: by the user's word, the column, the file, and last its separator."""
-        values = set(self.values(role))
+        values = self.values(role)
         found = self.context.options.decimal or numbers.decimal_mark(values) or self.reading.decimal
         if found or self.table.is_typed or self._file_mark:
             return found or ("." if self.table.is_typed else self._file_mark) or "."
-        open_ended = next((v for v in sorted(values) if re.search(r"\d[.,]\d{3}", v)), None)
+        open_ended = next((v for v in values if re.search(r"\d[.,]\d{3}", v)), None)
         if open_ended and getattr(self.table.source, "delimiter", "") == ";":
             raise Unclear(
                 f"{self.table.name}: {open_ended} in {self.header(role)} could have a decimal "

@@ -29,6 +29,7 @@ _FILLERS = re.compile(
     r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|st|nd|rd|th|de|of|at|um|er"
 )
 EXCEL_EPOCH = date(1899, 12, 30)
+_WORDS, _NUMBERS = re.compile("[a-z]+"), re.compile("[0-9]{1,9}")
 _YEARS = range(1950, 2150)
 
 TIME = r"(\d{1,2})[:h](\d\d)(?::(\d\d))?(?:[.,]\d+)?[\s\x{a0}\x{202f}]*(?:([ap])\.? ?m\b)?"
@@ -40,7 +41,7 @@ _EPOCH = re.compile(r"1\d{9}(?:\d{3})?")
 
 
 def day_part(cell: str) -> str:
-    return re.sub(_FROM_TIME, "", cell)
+    return re.sub(_FROM_TIME, "", cell) if ":" in cell or "h" in cell else cell
 
 
 def has_time(cell: str) -> bool:
@@ -78,13 +79,13 @@ def is_date(cell: str) -> bool:
 def read_day(written: str, order: DateOrder | None) -> date | None:
     """A month without a day is its first. `order` counts only where the text leaves it open."""
     folded = unicodedata.normalize("NFKD", written.strip(" '\"").lower())
-    words = re.findall("[a-z]+", folded.encode("ascii", "ignore").decode())
+    words = _WORDS.findall(folded.encode("ascii", "ignore").decode())
     months = [_month(word) for word in words if not _FILLERS.fullmatch(word)]
-    numbers = re.findall("[0-9]{1,9}", folded)
+    numbers = _NUMBERS.findall(folded)
     try:
         if months:
             day = _named(months[-1], numbers) if all(months) else None
-        elif is_serial(folded):
+        elif len(numbers) < 3 and is_serial(folded):
             day = EXCEL_EPOCH + timedelta(int(numbers[0]))
         else:
             day = _numbered(numbers, order or "dmy")

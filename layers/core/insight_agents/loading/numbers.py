@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 
 from insight_agents.loading.currencies import SIGN
 from insight_agents.loading.options import Decimal
@@ -53,7 +54,7 @@ def marks(cell: str) -> str:
 
 def decimal_mark(cells: Iterable[str]) -> Decimal | None:
     """The mark that more of the cells need. `1,234` and `1.234` alone settle nothing."""
-    needed = [marks(cell) for cell in cells]
+    needed = list(islice((found for found in map(marks, cells) if len(found) == 1), 50))
     points, commas = needed.count("."), needed.count(",")
     return None if not points + commas else "," if commas > points else "."
 

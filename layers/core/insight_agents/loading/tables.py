@@ -66,12 +66,12 @@ class Table:
         """The first rows of data, trimmed and of full width, without totals and footers."""
         width, header = len(self.headers), self.start[self.header_at]
         rows = (
-            [cell.strip() for cell in row[:width]]
+            list(map(str.strip, row[:width]))
             for row in self.start[self.header_at + 1 :]
             if row != header
         )
         full = [row + [""] * (width - len(row)) for row in rows if any(row)]
-        return [row for row in full if not (_is_total(row) and not all(row))]
+        return [row for row in full if all(row) or not _is_total(row)]
 
     @property
     def is_longer(self) -> bool:
@@ -79,7 +79,12 @@ class Table:
         return len(self.start) >= _SAMPLE_ROWS
 
     def values(self, column: int) -> list[str]:
-        return [row[column] for row in self.sample if row[column]]
+        return self._columns[column]
+
+    @cached_property
+    def _columns(self) -> list[list[str]]:
+        columns = [list(filter(None, column)) for column in zip(*self.sample, strict=True)]
+        return columns or [[] for _ in self.headers]
 
     def digest(self) -> str:
         """The same for the same bytes. A checksum will do, as it is only compared in one shop."""

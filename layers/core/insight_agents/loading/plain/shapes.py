@@ -91,7 +91,7 @@ def _repeats_on_each_line(c: Cells, role: str) -> bool:
         return False
     orders = defaultdict(list)
     for row in c.table.sample:
-        if numbers.value(row[c.at[role]], c.mark(role)):
+        if re.search("[1-9]", row[c.at[role]]):
             orders[row[c.at["order"]]].append(row)
     mixed = [rows for rows in orders.values() if len({row[item] for row in rows}) > 1]
     is_named = re.search("order|invoice|grand", plain(c.header(role)))
