@@ -120,7 +120,7 @@ def test_files_dropped_on_the_demo_start_a_shop_of_the_sellers_own(page, fresh_u
     press(page, "Try the demo shop")
     expect(page.locator(".tile")).to_have_count(6)
     dragged = page.evaluate_handle(
-        "text => { const d = new DataTransfer(); d.items.add(new File([text], 'a.csv')); return d }",
+        "t => { const d = new DataTransfer(); d.items.add(new File([t], 'a.csv')); return d }",
         TEAS,
     )
     page.locator("main").dispatch_event("drop", {"dataTransfer": dragged})

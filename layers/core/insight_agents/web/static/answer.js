@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { chart, titleOf } from "./chart.js";
-import { button, dialog, field, h, iconButton, toast } from "./dom.js";
+import { button, dialog, field, h, iconButton, prose, toast } from "./dom.js";
 import { count } from "./format.js";
 import { interpretation } from "./interpretation.js";
 import { resultTable } from "./table.js";
@@ -65,7 +65,7 @@ export function answerView({ question, answer, helpful }, ask) {
   return [
     h(
       `article.answer.card.${answer.status}`,
-      h("p.says", answer.text),
+      prose(answer.text),
       interpretation(answer, (text, plan) => ask(text, [plan])),
       answer.charts.map(chart),
       answer.tables.map((table, index) => table.rows.length > 0 && resultTable(table, answer.id, index, index === 0 && table.title === lastCaption)),

@@ -115,4 +115,13 @@ export function dialog(title, body, verb, submit, style = "primary") {
   box.showModal();
 }
 
+/** An answer's text: a paragraph for each line, and numbered lines with a hanging number. */
+export function prose(text) {
+  const paragraph = (line) => {
+    const [, number, rest] = line.match(/^(\d+\. )(.*)/) ?? [];
+    return number ? h("p.numbered", h("b", number), rest) : h("p", line);
+  };
+  return h("div.says", text.split("\n").filter(Boolean).map(paragraph));
+}
+
 export const working = (words) => h("p.working", { role: "status" }, words);

@@ -1,7 +1,7 @@
 // Home: the scorecard, what changed, and questions that this shop's data can answer.
 
 import { get, go, pick, refresh, state } from "./api.js";
-import { button, fill, h, svg, working } from "./dom.js";
+import { button, fill, h, prose, svg, working } from "./dom.js";
 import { cell, span } from "./format.js";
 import { dropZone } from "./upload.js";
 
@@ -29,7 +29,7 @@ function scorecard({ period, baseline, cards, summary, follow_ups: followUps }, 
   return [
     h("p.muted", span(period.start, period.end), baseline && [", ", h("span.whole", `against ${span(baseline.start, baseline.end)}`)]),
     h("div.tiles", cards.map(tile)),
-    h("section.card", h("h2", baseline ? "What changed" : "In words"), h("p.says", summary), h("div.suggestions", followUps.map((text) => button(text, () => start(text), "suggestion")))),
+    h("section.card", h("h2", baseline ? "What changed" : "In words"), prose(summary), h("div.suggestions", followUps.map((text) => button(text, () => start(text), "suggestion")))),
   ];
 }
 

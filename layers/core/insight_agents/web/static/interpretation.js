@@ -106,6 +106,11 @@ function edit(plan, focus, run) {
     filter: filters.first,
   };
 
+  // The old baseline would be an odd one for new dates.
+  period.oninput = () => {
+    if (controls.compare.value === "same") controls.compare.value = "previous";
+  };
+
   async function submit() {
     const { metric, group, grain, compare, limit } = controls;
     const resolved = period.value.trim() ? await get("periods", { words: period.value }) : { period: null };
