@@ -77,8 +77,11 @@ def hidden_metric(words: Sequence[Word], spans: Spans, context: Context) -> None
 
 def _try_as_name(span: Span, context: Context) -> None:
     is_known = any(word.text in context.vocabulary.words for word in span.words)
-    is_beside = span.follows("member") or (span.after.role == "member" and not span.after.lead)
-    if is_beside and not is_known:
+    joined = [f"{span.before.written} {span.written}"] * span.follows("member")
+    joined += [f"{span.written} {span.after.written}"] * (
+        span.after.role == "member" and not span.after.lead
+    )
+    if any(map(context.find, joined)):
         span.role = "member"
     elif any(fit.whole or not (is_known or fit.respelled) for fit in context.find(span.text)):
         span.role = "member"

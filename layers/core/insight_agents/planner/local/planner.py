@@ -18,7 +18,7 @@ from insight_agents.planner.local.compose.edits import edit, is_follow_up
 from insight_agents.planner.local.compose.scope import scope
 from insight_agents.planner.local.context import Context, Refusal, not_understood
 from insight_agents.planner.local.replies import chosen, rewordings, starters
-from insight_agents.planner.local.resolve.dates import resolve_periods
+from insight_agents.planner.local.resolve.dates import reads, resolve_periods
 from insight_agents.planner.local.resolve.names import resolve_members
 from insight_agents.planner.local.resolve.numbers import resolve_numbers
 from insight_agents.planner.local.resolve.references import resolve_references
@@ -177,8 +177,9 @@ def _judgement(tagged: Tagged, brief: Brief) -> list[Plan]:
     is_plain = operations["figures"] > _SURE and not spans.has("judgement")
     if is_plain and not brief.both and brief.confidence < _SURE:
         raise Refusal("not_mine")
-    if operations["judgement"] < 0.5 and spans.has("unknown"):
+    if brief.confidence < _SURE and operations["judgement"] < 0.5 and spans.has("unknown"):
         raise not_understood(*spans.of("unknown"))
+    drop(*(span for span in spans if _is_loose(span, context)))
     analyses = brief.analyses or ["performance"]
     if analyses[0] in ("why", "performance", "trend", "seasonality", "anomalies", "forecast"):
         hidden_metric(tagged.words, spans, context)
@@ -187,6 +188,23 @@ def _judgement(tagged: Tagged, brief: Brief) -> list[Plan]:
     _resolve(spans, context, base, future=analyses[0] in ("forecast", "pace", "stock"))
     plan = scope(spans, context, analyses[0], base)
     return [plan.model_copy(update={"analysis": analysis}) for analysis in analyses]
+
+
+def _is_loose(span: Span, context: Context) -> bool:
+    """Words that were taken for a name or a date, but are only part of how a worry is put."""
+    senses = [context.vocabulary.roles(word.text) for word in span.words]
+    if span.role == "member":
+        is_plain = all(
+            own and not own.keys() & {"member", "nationality", "unknown"} for own in senses
+        )
+        return is_plain and not context.find(span.text)
+    is_dated = any(own.get("time") == "sure" for own in senses) or any(map(str.isdigit, span.text))
+    is_dated = (
+        is_dated
+        or span.words[0].text in ("last", "past", "next", "since")
+        or span.senses.get("time")
+    )
+    return span.role == "period" and not is_dated and not reads(span.words, context)
 
 
 def _leans_back(spans: Spans, tagged: Tagged) -> bool:

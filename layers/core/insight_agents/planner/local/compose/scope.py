@@ -76,6 +76,5 @@ def _periods(draft: Draft, analysis: Analysis) -> None:
 
 
 def _is_baseline(span: Span) -> bool:
-    return span.before.is_a("versus", "versus") or (
-        span.before.role == "change" and span.led_by("on")
-    )
+    is_moved = span.before.text in ("up", "down") and span.led_by("on") and "last" in span.text
+    return is_moved or span.before.is_a("versus", "versus")

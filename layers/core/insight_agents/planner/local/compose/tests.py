@@ -128,6 +128,9 @@ def _states(draft: Draft) -> Iterator[Test]:
     spans = draft.spans
     if (empty := spans.first("metric", "no_stock")) and not spans.find(lambda span: span.entity):
         spans.insert(empty.implies("dimension", "product", "which"))
+    for span in spans.of("edit", "whole"):  # "everything with under 10 days of cover"
+        if span.text == "everything" and spans.has("test") and not draft.base:
+            span.becomes("dimension", "product")
     has_rows = bool(spans.find(lambda span: span.entity)) or draft.inherits_rows
     for span in spans:
         if _is_lacking(span, has_rows, draft):

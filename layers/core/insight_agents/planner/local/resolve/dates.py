@@ -19,6 +19,7 @@ _UNTIL = ("to", "through", "thru", "until", "till", "-")
 _SPARE = re.compile(
     r"^(?:through|thru) (?=\d{4}$)|^(?:the )?\w+ (?:day|week|month|quarter)s (?=from |between )"
 )
+_THE_UNIT = re.compile(r"^the (?:whole |full )?(week|month|quarter|year)$")
 
 
 def resolve_periods(spans: Spans, context: Context, anchor: Period | None, future: bool) -> None:
@@ -28,7 +29,7 @@ def resolve_periods(spans: Spans, context: Context, anchor: Period | None, futur
         meaning = context.vocabulary.of(span.words).get("time")
         if meaning in ("all", "now", "vague") or periods.is_all_time(span.text):
             span.meaning = meaning if meaning in ("now", "vague") else "all"
-        elif not _reads(span.words, context):
+        elif not reads(span.words, context):
             spans.swap(span, _parts(span, context))
     dated = spans.of("period", "")
     pair = None if future else _pair(dated, spans, anchor, context)
@@ -42,7 +43,11 @@ def resolve_periods(spans: Spans, context: Context, anchor: Period | None, futur
 
 
 def read(text: str, context: Context, anchor: Period | None = None) -> Period | None:
-    return periods.resolve(_SPARE.sub("", text), context.today, context.week_start, anchor=anchor)
+    return periods.resolve(_plain(text), context.today, context.week_start, anchor=anchor)
+
+
+def _plain(text: str) -> str:
+    return _THE_UNIT.sub(r"this \1", _SPARE.sub("", text))
 
 
 def halves(span: Span, context: Context) -> Pair | None:
@@ -58,7 +63,7 @@ def halves(span: Span, context: Context) -> Pair | None:
 
 def _pair(dated: list[Span], spans: Spans, anchor: Period | None, context: Context) -> Pair | None:
     """Two periods lean on each other, and a follow-up's baseline on the period before it."""
-    texts = [_SPARE.sub("", span.text) for span in dated]
+    texts = [_plain(span.text) for span in dated]
     if len(dated) == 1 and anchor and anchor.words and spans.first("versus", "versus"):
         pair = periods.resolve_pair(anchor.words, texts[0], context.today, context.week_start)
         return pair and (pair[1], pair[0])
@@ -84,7 +89,9 @@ def _alone(
     near = next((other.period for other in reversed(dated) if other.period), anchor)
     if not near and len(dated) > 2:  # the last of a list may give the year for them all
         near = read(dated[-1].text, context)
-    text = _SPARE.sub("", span.text)
+    text = _plain(span.text)
+    if near and (unit := _THE_UNIT.match(span.text)):  # "March as a share of the year"
+        text = f"that {unit[1]}"
     return periods.resolve(text, context.today, context.week_start, anchor=near, future=future)
 
 
@@ -92,7 +99,7 @@ def _is_compared(spans: Spans) -> bool:
     return spans.has("versus", "change") or any(span.meaning == "more" for span in spans)
 
 
-def _reads(words: Sequence[Word], context: Context) -> bool:
+def reads(words: Sequence[Word], context: Context) -> bool:
     return bool(read(as_read(words), context, calendar.whole(context.today, "month")))
 
 
@@ -108,13 +115,13 @@ def _mend(spans: Spans, context: Context) -> None:
         if opener := span.lead[-size:] if size else ():
             span.words = _filler(opener) + span.words
             span.lead, span.start = span.lead[: -len(opener)], span.start - len(opener)
-        is_count = read_number([span.words[-1].text]) and not _reads(span.words, context)
+        is_count = read_number([span.words[-1].text]) and not reads(span.words, context)
         if is_count and span.after.is_a("dimension", *GRAINS) and not span.after.lead:
             span.words = span.words + span.after.words
             span.absorb(span.after)
         while (part := span.after).role == "period" and _continues(part, spans):
             joined = [*span.words, *_filler(part.lead), *part.words]
-            if not _reads(joined, context):
+            if not reads(joined, context):
                 break
             span.words = joined
             span.absorb(part)
@@ -135,7 +142,7 @@ def _parts(span: Span, context: Context) -> list[Span]:
     while at < len(words):
         is_link = words[at].text in _LINKS
         ends = () if parts and is_link else range(min(len(words), at + periods.MAX_WORDS), at, -1)
-        if end := next((end for end in ends if _reads(words[at:end], context)), None):
+        if end := next((end for end in ends if reads(words[at:end], context)), None):
             parts.append(Span("period", "", words[at:end], span.start + at, tuple(lead)))
             lead, at = [], end
         elif is_link or words[at].text in _SMALL:
