@@ -56,7 +56,7 @@ def evaluate(plan: Plan, run: Run) -> Outcome:
     query = SecondStage(scene) if plan.summary else Listing(scene)
     tabulation = Tabulation(query, run.fetch(query.statement(), query.params))
     table, days = tabulation.table(), scene.days
-    if not query.groups and all(cell is None for cell in table.rows[0]):
+    if not query.groups and all(cell is None for row in table.rows for cell in row):
         raise caveats.no_figure(scene.now.readings[plan.metrics[0]])
     if table.total_rows:
         run.note(f"The table holds the first {MAX_ROWS:,} of {table.total_rows:,} rows.")
@@ -100,10 +100,11 @@ def subset_keys(subset: SubsetFilter, run: Run) -> list[Any]:
 
 def _count_rows(plan: Plan, run: Run) -> int:
     unlimited = {"limit": None, "limit_share": None, "offset": 0, "summary": Summary(fn="count")}
-    rows = evaluate(plan.model_copy(update=unlimited), run.inner()).result.tables[0].rows
-    if len(rows) > 1:
+    table = evaluate(plan.model_copy(update=unlimited), run.inner()).result.tables[0]
+    if len(table.rows) > 1:
         raise Declined("clarify", "Your sales are in several currencies: say which one to rank.")
-    return int(rows[0][0] or 0) if rows else 0
+    at = [column.name for column in table.columns].index("count")
+    return sum(int(row[at] or 0) for row in table.rows)
 
 
 def _recounted(plan: Plan) -> Plan:

@@ -39,7 +39,7 @@ class Query:
         self.currency = [CURRENCY] if len(scene.currencies) > 1 else []
         """Totals, shares and ranks stay within these groups."""
         self.within = list(dict.fromkeys(self.currency + plan.per))
-        self.is_ranked = bool(plan.limit or plan.offset)
+        self.is_ranked = bool(self.groups and (plan.limit or plan.offset))
         self.order = plan.order or (Order(by=plan.metrics[0]) if self.is_ranked else None)
         self._windows: dict[str, str] = {}
 
