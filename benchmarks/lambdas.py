@@ -90,7 +90,8 @@ class Function(ExitStack):
         self._log = log
         api = self.enter_context(_serving(self._runtime_api))
         self.callback(self._events.put, None)
-        command = [lambda_python(), "-I", "-S", "-B", "-u", "-c", _BOOT, handler, *paths, _CLIENT]
+        python = [str(lambda_python()), "-I", "-S", "-B", "-u"]
+        command = [*python, "-c", _BOOT, handler, *map(str, [*paths, _CLIENT])]
         output = self.enter_context(log.open("a"))
         environment = variables | {"AWS_LAMBDA_RUNTIME_API": api, "LAMBDA_TASK_ROOT": str(paths[0])}
         self.process = self.enter_context(

@@ -74,6 +74,10 @@ def test_a_shops_name_is_not_given_twice(stage, outputs):
     assert "already" in insight("cloud", "add-shop", "teas").stderr
     assert stage.deps.shops.catalogue("teas").settings.currency == "GBP"
 
+    insight("cloud", "add-user", "ann@example.com")
+    stage.deps.shops.delete("teas")
+    assert "ann@example.com can still sign in" in insight("cloud", "add-shop", "teas").stderr
+
 
 def test_a_stage_that_is_not_deployed_is_named_with_its_region(outputs):
     assert "prod is not deployed in us-east-1" in insight("cloud", "shops", "--stage=prod").stderr

@@ -9,6 +9,7 @@ import boto3
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, NoRegionError
 
 from insight_agents.errors import Conflict, InvalidInput, NotFound, Unavailable
+from insight_agents.generator.format import some
 from insight_agents.operations.aws import Aws, StageSettings
 from insight_agents.operations.host import SHOP_CLAIM
 from insight_agents.settings import Settings
@@ -55,7 +56,20 @@ class Deployed(Aws):
         """A second seller must never be given the first one's shop by a slip."""
         if self.deps.shops.exists(shop):
             raise Conflict(f"This stage has a shop {shop!r} already.")
+        # A shop that deleted its data keeps its users, whose tokens would open the new one.
+        if users := self._users(shop):
+            raise Conflict(
+                f"{some(users)} can still sign in to a shop named {shop!r}. "
+                "Choose another name, or remove them first."
+            )
         self.deps.shops.configure(shop, **settings)
+
+    def _users(self, shop: str) -> list[str]:
+        """Cognito cannot search by a custom attribute."""
+        pages = self.client("cognito-idp").get_paginator("list_users")
+        found = pages.paginate(UserPoolId=self.outputs["UserPool"]).search("Users[].Attributes")
+        users = ({field["Name"]: field["Value"] for field in fields} for fields in found)
+        return [user["email"] for user in users if user.get(SHOP_CLAIM) == shop]
 
     def add_user(self, email: str, shop: str, password: str | None = None) -> None:
         """Cognito mails an invitation, unless the password is given."""
