@@ -101,7 +101,8 @@ async def doors(port: int, shop: Shop) -> None:
     print(
         "\n| Door | Warm answer, median ms | Added ms | Ratio | Fastest ms |\n|---|---|---|---|---|"
     )
-    for name, taken in times.items():
+    for name in ways:
+        taken = times[name]
         ms, added = median(taken), median(a - b for a, b in zip(taken, bare, strict=True))
         print(f"| {name} | {ms:.1f} | {added:.1f} | {ms / median(bare):.2f} | {min(taken):.1f} |")
 
