@@ -85,7 +85,7 @@ def make(seed: int, kind: str) -> Shop:
         for name, share in shares.items()
     }
 
-    start = int(rng.choice([1, 1, rng.integers(8, 19)]))
+    start = int(rng.choice([1, 1, int(rng.integers(8, 19))]))
     active = in_month & (days.day >= start)
     prices = np.tile(price, (len(days), 1))
     converting = np.ones_like(prices)

@@ -163,7 +163,8 @@ def _tell_movers(story: Story, change: Change, rows: pd.DataFrame, *, is_asked: 
     ]
     if listed:
         story.say(
-            f"The largest single {'rises' if change.amount > 0 else 'falls'} were {fmt.join(listed)}."
+            f"The largest single {'rises' if change.amount > 0 else 'falls'} were "
+            f"{fmt.join(listed)}."
         )
 
 

@@ -14,7 +14,7 @@ from insight_agents.insights.story import Story, change_kind, name
 from insight_agents.insights.study import Study, Totals, parts_of
 
 BASKET = "units/orders"
-_CHAINS = {
+_CHAINS: dict[str, list[tuple[str, ...]]] = {
     "sales": [
         ("sessions", "conversion", "asp"),
         ("orders", BASKET, "asp"),
@@ -155,7 +155,10 @@ def tell_drivers(story: Story, change: Change, sold: Range | None) -> str | None
         text = f"The main driver was {clause(main).replace(main.word, f'{main.word}, which', 1)}."
     elif main.metric.ref == "asp" and sold and sold.bridge.price / main.effect < 0.5:
         dearer = "dearer" if main.effect > 0 else "cheaper"
-        text = f"The main driver was a shift to {dearer} products, more than any change in prices: {clause(main)}."
+        text = (
+            f"The main driver was a shift to {dearer} products, more than any change in prices: "
+            f"{clause(main)}."
+        )
     others = [d for d in change.drivers if d is not main and abs(d.effect) > 0.2 * abs(main.effect)]
     others.sort(key=lambda driver: -abs(driver.effect))
     return f"{text} Meanwhile {'; '.join(map(clause, others[:2]))}." if others else text

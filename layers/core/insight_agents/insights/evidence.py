@@ -232,7 +232,7 @@ def _is_usual_day(inquiry: Inquiry) -> bool:
 
 
 def _run(inquiry: Inquiry, amount: float, least: float) -> Period | None:
-    """The days in which the whole ran clearly higher, or lower, than in the rest of both periods."""
+    """The days on which the whole ran clearly above, or below, the rest of both periods."""
     found = daily_values(inquiry)
     if found is None or (inquiry.period.start - inquiry.baseline.end).days != 1:
         return None
@@ -274,7 +274,7 @@ def season(story: Story, change: Change, baseline: Period) -> str | None:
         return yearly
     if not 0.5 <= (then / before - 1) / (change.new / change.old - 1) <= 3:
         return yearly
-    gap = story.gap(metric, then, before, *loaded)
+    gap = story.gap(metric, then, before, loaded[0], loaded[1])
     return (
         f"It looks seasonal: a year earlier {name(metric)} {verb(then - before)} {gap} "
         f"between the same dates. {yearly}"

@@ -116,7 +116,9 @@ class Reader:
         )
         return [row[0] for row in rows.fetchall() if row[0] is not None]
 
-    def _read(self, dimensions: list[str], member: str, params: dict[str, object]) -> pd.DataFrame:
+    def _read(
+        self, dimensions: list[str], member: str, params: Mapping[str, object]
+    ) -> pd.DataFrame:
         """A quantity that cannot be split by these dimensions is left out."""
         recipes = {
             name: usable
@@ -139,7 +141,8 @@ class Reader:
         self, found: pd.DataFrame, members: pd.Index, *, rest: bool = False
     ) -> dict[str, Floats]:
         """With `rest`, a last row takes the lines of no listed member."""
-        row, column = members.get_indexer(found["member"]), self.dates.get_indexer(found["date"])
+        row = members.get_indexer(pd.Index(found["member"]))
+        column = self.dates.get_indexer(pd.Index(found["date"]))
         known = column >= 0
         values = {}
         for name in found.columns[2:]:

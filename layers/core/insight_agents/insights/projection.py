@@ -63,7 +63,7 @@ class Projection:
         top, bottom = (done + coming[0] for done, coming in zip(known, ahead, strict=True))
         value = float(divide(top, bottom))
         width = self._swing(last - first) * float(divide(ahead[1][0], bottom)) if last > 0 else 0
-        floor = 0 if self.history.min(axis=None) >= 0 else -np.inf
+        floor = -np.inf if (self.history.to_numpy() < 0).any() else 0
         return Estimate(value, max(value - width, floor), value + width)
 
     def _swing(self, days: int) -> float:
@@ -166,7 +166,7 @@ def chart(story: Story, projection: Projection, period: Period) -> Figure:
     """The recent past, then the forecast inside its band."""
     metric, ahead = projection.metric, projection.forecasts
     past = projection.history.tail(max(56, 2 * period.days)).to_numpy().T
-    actual = divide(*past, np.nan) if metric.bottom else past[0]
+    actual = divide(past[0], past[1], np.nan) if metric.bottom else past[0]
     expected = divide(ahead[0].daily, ahead[1].daily, np.nan) if metric.bottom else ahead[0].daily
     days = pd.date_range(
         projection.last - (len(actual) - 1) * DAY, periods=len(actual) + len(expected)

@@ -18,7 +18,7 @@ MOST_FOLLOW_UPS = 4
 
 
 def analyse(plan: Plan, warehouse: Warehouse, today: date, objects: Objects) -> Result:
-    """Each analysis is the module of its name in `analyses`. Thin data is a status, not an error."""
+    """Each analysis is the module of its name. Thin data is a status, not an error."""
     try:
         for fault in faults(plan, warehouse.catalogue):
             raise fault

@@ -14,6 +14,7 @@ import pandas as pd
 from insight_agents.augmenter import calendar
 from insight_agents.augmenter.calendar import DAY
 from insight_agents.domain.catalogue import Catalogue, Source
+from insight_agents.domain.metrics import METRICS
 from insight_agents.domain.plan import TIME, Filter, Grain, MemberFilter, NumberFilter, Period, Plan
 from insight_agents.executor import fields, spans, terms
 from insight_agents.executor.declined import Declined
@@ -287,7 +288,7 @@ def parts_of(metric: Formula) -> list[str]:
             refs.append("order_items")
         else:
             refs.append(f"{'sum' if term.fn == 'sum' else 'count'}:{term.column}")
-    return [ref.removeprefix("sum:") if ref[4:] in terms.METRICS else ref for ref in refs]
+    return [ref.removeprefix("sum:") if ref[4:] in METRICS else ref for ref in refs]
 
 
 def adds_over_days(metric: Formula) -> bool:

@@ -63,9 +63,10 @@ def analyse(study: Study) -> Story:
         elif rows["break_even"].notna().all():
             story.say(f"No {study.noun(dimension)} is clearly above its break-even.")
         else:
-            worst = rows.loc[rows["acos"].idxmax()]
+            worst = rows.sort_values("acos", ascending=False).iloc[0]
             story.say(
-                f"The highest ACOS is {story.share('ACOS', worst['acos'], worst['name'])}, for {worst['name']}."
+                f"The highest ACOS is {story.share('ACOS', worst['acos'], worst['name'])}, for "
+                f"{worst['name']}."
             )
         for _, row in rows[rows["acos"] < 0.7 * rows["break_even"]].nlargest(1, "net").iterrows():
             story.paragraph(f"{row['name']} has most room to grow: {_against(story, row)}.")
@@ -154,7 +155,8 @@ def _verdict(story: Story, totals: dict[str, float], rows: pd.DataFrame, spent: 
     net, even = rows["net"].sum(), rows["earned"].sum() / rows["ad_sales"].sum()
     story.say(
         f"Ads{story.scope} {'paid' if net > 0 else 'lost money'} {story.when}: {figures} against a "
-        f"break-even of {story.share('Break-even ACOS', even)}, {'leaving' if net > 0 else 'a loss of'} "
+        f"break-even of {story.share('Break-even ACOS', even)}, "
+        f"{'leaving' if net > 0 else 'a loss of'} "
         f"{story.figure('Profit after ads', net, 'money', change=True)}."
     )
 

@@ -75,7 +75,8 @@ def analyse(study: Study) -> Story:
     ):
         raise too_thin(
             f"There is too little to tell what is unusual: it takes {FEWEST_DATES} finished days, "
-            f"half of them with {name(metric)}. The data covers {fmt.span(loaded.start, loaded.end)}."
+            f"half of them with {name(metric)}. The data covers "
+            f"{fmt.span(loaded.start, loaded.end)}."
         )
     period = period.model_copy(update={"end": min(period.end, end)})
     earlier = Period(start=period.start - max(period.days, 28) * DAY, end=period.start - DAY)
@@ -123,12 +124,13 @@ def _days(
     daily: "pd.Series[float]", expected: "pd.Series[float]", period: Period, inquiry: Inquiry
 ) -> list[Anomaly]:
     """Unusual days of the whole, with neighbours joined."""
-    near = _between(daily.index, period.start - HISTORY * DAY, date.max.replace(year=2200))
-    dates, values, usual = daily.index[near], daily.to_numpy(float)[near], expected.to_numpy()[near]
+    near = np.asarray(daily.index >= pd.Timestamp(period.start - HISTORY * DAY))
+    dates = daily.index[near]
+    values, usual = (np.asarray(series, float)[near] for series in (daily, expected))
     counted = None
     if LINES in inquiry.reader.quantities and len(inquiry.reader.dates):
         read = inquiry.reader.dates
-        lines = pd.Series(inquiry.reader.total[LINES], read).reindex(dates).to_numpy()
+        lines = np.asarray(pd.Series(inquiry.reader.total[LINES], read).reindex(dates), float)
         lines = np.where(_between(dates, read[0], period.end), np.nan_to_num(lines), np.nan)
         lines[np.isnan(values)] = np.nan
         counted = count_deviations(lines[None], expectation(lines)[None])
@@ -312,7 +314,10 @@ def _sentence(story: Story, metric: Formula, anomaly: Anomaly) -> str:
     if anomaly.gap > 0:
         for order in evidence.largest_orders(study, metric, when)[:1]:
             if order.amount >= 0.5 * anomaly.gap:
-                return f"{text} Most of the excess was {evidence.describe_order(story, metric, order)}."
+                return (
+                    f"{text} Most of the excess was "
+                    f"{evidence.describe_order(story, metric, order)}."
+                )
     elif member and anomaly.dimension == study.product:
         if out := evidence.stock_out(story, study, member):
             return f"{text} The likely reason is that {out}."

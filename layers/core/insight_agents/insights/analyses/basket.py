@@ -21,6 +21,30 @@ FALSE_ALARMS = 0.05
 MOST_LINES = 1_000_000
 """With no period given, a very large shop is judged on its latest days."""
 TOLD = 3
+_PAIRS = """
+WITH held AS MATERIALIZED (
+    SELECT DISTINCT hash("order") AS id, {member} AS name FROM lines
+    WHERE "order" IS NOT NULL AND {member} IS NOT NULL
+), members AS MATERIALIZED (
+    SELECT *, row_number() OVER (ORDER BY anchor DESC, orders DESC, name) AS place FROM (
+        SELECT name, count(*) AS orders, name IN (SELECT unnest($anchors::VARCHAR[])) AS anchor
+        FROM held GROUP BY name
+    )
+), kept AS MATERIALIZED (
+    SELECT id, place, anchor FROM held JOIN members USING (name) WHERE {kept}
+), pairs AS (
+    SELECT a.place AS one, b.place AS two, count(*) AS together
+    FROM (FROM kept WHERE {first}) a JOIN kept b ON a.id = b.id AND a.place < b.place
+    GROUP BY 1, 2
+), totals AS (
+    SELECT count(*) AS orders, count(*) FILTER (size > 1) AS mixed
+    FROM (SELECT count(*) AS size FROM held GROUP BY id)
+)
+SELECT totals.orders, mixed, a.name AS first, b.name AS second,
+    a.orders AS firsts, b.orders AS seconds, together
+FROM totals LEFT JOIN pairs ON true
+LEFT JOIN members a ON a.place = one LEFT JOIN members b ON b.place = two
+"""
 
 
 def analyse(study: Study) -> Story:
@@ -38,7 +62,8 @@ def analyse(study: Study) -> Story:
     several = f"Of {story.count(orders, 'order')}, {share} held more than one {noun}."
     if pairs.empty:
         story.say(
-            f"No pair of {fmt.plural(noun)}{story.scope} was bought together clearly more often than chance {story.when}.",
+            f"No pair of {fmt.plural(noun)}{story.scope} was bought together clearly more often "
+            f"than chance {story.when}.",
             several,
         )
         return story
@@ -46,7 +71,8 @@ def analyse(study: Study) -> Story:
     unlike = np.array([not _alike(a, b) for a, b in pairs[["first", "second"]].values])
     told = pairs[unlike | (np.arange(len(pairs)) == 0)].head(TOLD)
     story.say(
-        f"These were bought together most{story.scope} {story.when}, and are worth a bundle or a cross-sell:"
+        f"These were bought together most{story.scope} {story.when}, and are worth a bundle or a "
+        "cross-sell:"
     )
     story.items([_line(story, row) for _, row in told.iterrows()])
     story.paragraph(several)
@@ -87,21 +113,9 @@ def _pairs(study: Study, dimension: str, period: Period) -> tuple[pd.DataFrame, 
         ]
     whole = study.filtered([item for item in study.plan.filters if not _is_anchor(item)])
     read, column = whole.lines(period, ["order", dimension]), quoted(dimension)
-    is_anchor = "name IN (SELECT unnest($anchors::VARCHAR[]))"
-    rows = read.run(
-        f'WITH held AS MATERIALIZED (SELECT DISTINCT hash("order") AS id, {column} AS name FROM lines '
-        f'WHERE "order" IS NOT NULL AND {column} IS NOT NULL), '
-        f"members AS MATERIALIZED (SELECT name, count(*) AS orders, {is_anchor} AS anchor, "
-        f"row_number() OVER (ORDER BY {is_anchor} DESC, count(*) DESC, name) AS place FROM held GROUP BY name), "
-        "kept AS MATERIALIZED (SELECT id, place, anchor FROM held JOIN members USING (name) "
-        f"WHERE {'true' if anchors else f'place <= {MOST_MEMBERS}'}), "
-        "pairs AS (SELECT a.place AS one, b.place AS two, count(*) AS together FROM "
-        f"(FROM kept WHERE {'anchor' if anchors else 'true'}) a JOIN kept b ON a.id = b.id AND a.place < b.place GROUP BY 1, 2), "
-        "totals AS (SELECT count(*) AS orders, count(*) FILTER (size > 1) AS mixed FROM (SELECT count(*) AS size FROM held GROUP BY id)) "
-        "SELECT totals.orders, mixed, a.name AS first, b.name AS second, a.orders AS firsts, b.orders AS seconds, together "
-        "FROM totals LEFT JOIN pairs ON true LEFT JOIN members a ON a.place = one LEFT JOIN members b ON b.place = two",
-        {"anchors": anchors},
-    ).df()
+    kept, first = ("true", "anchor") if anchors else (f"place <= {MOST_MEMBERS}", "true")
+    sql = _PAIRS.format(member=column, kept=kept, first=first)
+    rows = read.run(sql, {"anchors": anchors}).df()
     orders, mixed = int(rows["orders"].iloc[0]), int(rows["mixed"].iloc[0])
     rows = rows.dropna().astype({"firsts": float, "seconds": float, "together": int})
     expected = rows["firsts"] * rows["seconds"] / orders

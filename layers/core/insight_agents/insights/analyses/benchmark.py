@@ -11,7 +11,7 @@ from insight_agents.executor.terms import Formula
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
 from insight_agents.insights import peers
-from insight_agents.insights.story import Story, heading, is_good, name, was
+from insight_agents.insights.story import Heading, Story, heading, is_good, name, was
 from insight_agents.insights.study import Study, adds_over_days, too_thin
 
 DEFAULTS = ("conversion", "margin", "aov", "refund_rate", "acos", "buy_box", "sales")
@@ -70,8 +70,9 @@ def analyse(study: Study) -> Story:
         story.charts = story.charts or [charts.bar(table, "metric", ["value", "benchmark"])]
     metric, _, standard = rows[0]
     if standard.history is not None and len(rows) == 1:
-        title, time = f"{metric.label}{story.scope} before", ("period", "Period", "time")
-        past = story.plotted(title, [time, heading(metric)], standard.history.items())  # type: ignore[list-item]
+        title = f"{metric.label}{story.scope} before"
+        time: Heading = ("period", "Period", "time")
+        past = story.plotted(title, [time, heading(metric)], standard.history.items())
         story.charts = [charts.line(past, "period", [metric.ref])]
     if own := [name(m) for m, _, standard in rows if standard.history is not None]:
         which = "this" if len(own) == len(rows) else fmt.join(own)

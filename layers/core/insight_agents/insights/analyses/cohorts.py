@@ -24,7 +24,8 @@ def analyse(study: Study) -> Story:
     latest = study.latest(metric, grain)
     if latest is None or latest.start <= calendar.end_of(loaded.start, grain):
         raise too_thin(
-            f"Cohorts take at least two whole {grain}s of orders. The data covers {fmt.span(loaded.start, loaded.end)}."
+            f"Cohorts take at least two whole {grain}s of orders. The data covers "
+            f"{fmt.span(loaded.start, loaded.end)}."
         )
     followed = Period(start=loaded.start, end=min(latest.end, loaded.end))
     story = Story(study, study.period(metric, followed))
@@ -36,7 +37,8 @@ def analyse(study: Study) -> Story:
     judged = counts.drop(opening, errors="ignore") if counts[1].count() > 2 else counts
     if not judged[1].count():
         raise too_thin(
-            f"The new customers of {calendar.name(story.period)} have not yet had a whole {grain} in which to come back."
+            f"The new customers of {calendar.name(story.period)} have not yet had a whole {grain} "
+            "in which to come back."
         )
 
     def back(age: int) -> str:
@@ -81,7 +83,8 @@ def analyse(study: Study) -> Story:
     story.charts.append(charts.heatmap(cells, "age", "cohort", "share"))
     if len(judged) < len(counts):
         story.notes.append(
-            "The first cohort includes customers from before the data begins, so it is left out of the averages."
+            "The first cohort includes customers from before the data begins, so it is left out "
+            "of the averages."
         )
     story.ask(
         "Which of my best customers have gone quiet?", "How are new and returning customers doing?"
@@ -95,7 +98,8 @@ def activity(study: Study, period: Period, grain: Grain) -> pd.DataFrame:
     return (
         study.lines(period, [study.customer])
         .run(
-            f"SELECT cohort, bucket, date_diff('{grain}', cohort, bucket) AS age, count(*) AS customers "
+            f"SELECT cohort, bucket, date_diff('{grain}', cohort, bucket) AS age, count(*) AS "
+            "customers "
             "FROM (SELECT unnest(buckets) AS bucket, list_min(buckets) AS cohort FROM "
             f"(SELECT list(bucket) AS buckets FROM (SELECT DISTINCT {key} AS customer, "
             f"date_trunc('{grain}', date)::DATE AS bucket FROM lines WHERE {key} IS NOT NULL) "
@@ -145,4 +149,7 @@ def _recent(story: Story, cohorts: pd.DataFrame, grain: Grain) -> str | None:
         story.share("Share of older cohorts back", back0 / n0),
     )
     since = fmt.bucket(cohorts.index[-half].date(), grain)
-    return f"Those who joined since {since} come back {verdict} earlier ones: {newer} against {older} in the first {grain}."
+    return (
+        f"Those who joined since {since} come back {verdict} earlier ones: {newer} against {older} "
+        f"in the first {grain}."
+    )

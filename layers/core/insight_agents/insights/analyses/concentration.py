@@ -78,8 +78,9 @@ def _tell(story: Story, metric: Formula, dimension: str, total: float, *, is_ask
         )
         known = " of what has a known " + noun if running.max() < 0.98 and not charge else ""
         story.say(
-            f"The top 10 had {story.share(f'Share of the top 10 {fmt.plural(noun)}', running[9])}, and "
-            f"{story.figure(f'{fmt.upper(fmt.plural(noun))} that make up most', needed, 'count')} of "
+            f"The top 10 had {story.share(f'Share of the top 10 {fmt.plural(noun)}', running[9])}, "
+            "and "
+            f"{story.figure('Those that make up most', needed, 'count')} of "
             f"{story.count(len(rows), noun)} made up {story.share('Most', MOST)}{known}."
         )
     if charge:

@@ -33,7 +33,8 @@ def analyse(study: Study) -> Story:
     story.say(
         f"You had {story.count(total, 'customer')}{story.scope} {story.when}: "
         f"{story.figure('Returning customers', back, 'count')} returning "
-        f"({story.share('Share returning', back / total)}) and {story.figure('New customers', new, 'count')} new."
+        f"({story.share('Share returning', back / total)}) and "
+        f"{story.figure('New customers', new, 'count')} new."
     )
     then: dict[str, float] = {}
     if baseline := study.baseline(metric, period, study.plan.compare):
@@ -58,7 +59,8 @@ def analyse(study: Study) -> Story:
     story.chart(charts.bar, table, "period", stacked=True)
     if (period.start - loaded.start).days < SETTLED:
         story.notes.append(
-            f"The data begins on {fmt.day(loaded.start)}, so anyone who last bought before that looks new."
+            f"The data begins on {fmt.day(loaded.start)}, so anyone who last bought before that "
+            "looks new."
         )
     return story
 
@@ -75,10 +77,10 @@ def _spending(story: Story, ever: Period, now: dict[str, float]) -> None:
     rows = (
         study.lines(ever, [study.customer])
         .run(
-            "SELECT first >= "
-            + start
-            + " AS is_new, count(spent), coalesce(sum(spent), 0)::DOUBLE, count(*), count(*) FILTER (last > first) "
-            f"FROM (SELECT min(date) AS first, max(date) AS last, sum(sales) FILTER (date >= {start}) AS spent "
+            f"SELECT first >= {start} AS is_new, count(spent), coalesce(sum(spent), 0)::DOUBLE, "
+            "count(*), count(*) FILTER (last > first) "
+            "FROM (SELECT min(date) AS first, max(date) AS last, sum(sales) FILTER (date >= "
+            f"{start}) AS spent "
             f"FROM lines WHERE {key} IS NOT NULL GROUP BY {key}) GROUP BY 1 ORDER BY 1"
         )
         .fetchall()
@@ -91,7 +93,8 @@ def _spending(story: Story, ever: Period, now: dict[str, float]) -> None:
     sales = now.get("sales") or 1
     unknown = sales - sum(spent for _, _, spent in groups)
     clauses = [
-        f"{label.lower()} customers brought {story.share(f'{label} customers, share of sales', spent / sales)} of sales, "
+        f"{label.lower()} customers brought "
+        f"{story.share(f'{label} customers, share of sales', spent / sales)} of sales, "
         f"at {story.money(f'{label} customers, sales each', spent / count)} each"
         for label, count, spent in groups
     ]
@@ -104,7 +107,8 @@ def _spending(story: Story, ever: Period, now: dict[str, float]) -> None:
         if unknown >= 0.005:
             listed.append(("Not known", None, unknown, unknown / sales, None))
             story.say(
-                f"Another {story.share('Share of sales with no customer', unknown / sales)} has no known customer."
+                f"Another {story.share('Share of sales with no customer', unknown / sales)} has no "
+                "known customer."
             )
     else:
         listed = [
@@ -125,5 +129,6 @@ def _spending(story: Story, ever: Period, now: dict[str, float]) -> None:
     everyone, again = sum(row[3] for row in rows), sum(row[4] for row in rows)
     share = story.figure("Share who came back", again / everyone, "rate", when=ever)
     story.say(
-        f"Of all {story.figure('Customers', everyone, 'count', when=ever)} customers so far, {share} have come back on another day."
+        f"Of all {story.figure('Customers', everyone, 'count', when=ever)} customers so far, "
+        f"{share} have come back on another day."
     )

@@ -106,10 +106,14 @@ def _lines(study: Study, period: Period) -> tuple[Lines, str]:
 def _bands(study: Study, period: Period) -> pd.DataFrame:
     read, sales = _lines(study, period)
     # A discount rounded to the cent is a little off its nominal depth.
-    band = f"CASE WHEN given > 0 THEN greatest(ceil(given / (paid + given) * {_BANDS} - 0.05), 1) ELSE 0 END"
+    band = (
+        f"CASE WHEN given > 0 THEN greatest(ceil(given / (paid + given) * {_BANDS} - 0.05), 1) "
+        "ELSE 0 END"
+    )
     return (
         read.run(
-            f"SELECT ({band})::INT AS band, count(*) AS lines, sum(given) AS given, sum(paid) AS paid, "
+            f"SELECT ({band})::INT AS band, count(*) AS lines, sum(given) AS given, sum(paid) AS "
+            "paid, "
             f"sum(units) AS units, sum(profit) AS profit FROM {sales} GROUP BY 1 ORDER BY 1"
         )
         .df()
@@ -135,7 +139,8 @@ def _losing(bands: pd.DataFrame) -> pd.DataFrame:
 
 
 def _floor(story: Story, bands: pd.DataFrame, losing: pd.DataFrame) -> str:
-    return story.share("Deepest discount that pays", (losing.index[0] - 1) / _BANDS)
+    paying = [band for band in bands.index if band < losing.index[0]]
+    return story.share("Deepest discount that pays", max(paying, default=0) / _BANDS)
 
 
 def _trade_off(story: Story, full: dict[object, float], cut: dict[object, float]) -> None:
@@ -149,7 +154,8 @@ def _trade_off(story: Story, full: dict[object, float], cut: dict[object, float]
         ]
         story.say(
             f"Discounted lines made a margin of {margins[0]} against {margins[1]} at full price, "
-            f"so they pay only if they sell at least {needed} more units than would have sold anyway."
+            f"so they pay only if they sell at least {needed} more units than would have sold "
+            "anyway."
         )
     if abs(lift) < 0.05:
         story.say("Buyers took no more units on a discounted line than at full price.")
@@ -192,8 +198,10 @@ def _promotions(story: Story) -> str | None:
             )
             clauses.append(f"{column} {'up' if lift > 0 else 'down'} {size}")
     return (
-        f"The {story.count(on.sum(), 'day')} of shop-wide promotion (the latest was {fmt.day(days.index[on][-1])}) "
-        f"saw {fmt.join(clauses)} on the weeks before, though the occasion may have done part of that."
+        f"The {story.count(on.sum(), 'day')} of shop-wide promotion (the latest was "
+        f"{fmt.day(days.index[on][-1])}) "
+        f"saw {fmt.join(clauses)} on the weeks before, though the occasion may have done part of "
+        "that."
     )
 
 
@@ -205,10 +213,11 @@ def actions(story: Story) -> list[Action]:
     if losing.empty:
         return []
     lost = -losing["profit"].sum()
+    amount = story.figure("Loss on deep discounts", lost, "money", when=period)
     return [
         Action(
             f"Cap discounts at {_floor(story, bands, losing)}",
-            f"lines with deeper ones lost {story.figure('Loss on deep discounts', lost, 'money', when=period)} {during(period)}",
+            f"lines with deeper ones lost {amount} {during(period)}",
             lost * MONTH / period.days,
             "profit",
             "every one of those sales is lost with the discount",

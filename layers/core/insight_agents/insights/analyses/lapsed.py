@@ -33,7 +33,8 @@ def analyse(study: Study) -> Story:
         story.say(f"No regular customer{story.scope} had gone quiet by {fmt.day(period.end)}.")
         return story
     story.say(
-        f"{story.count(len(quiet), 'regular customer')}{story.scope} had gone quiet by {fmt.day(period.end)}, "
+        f"{story.count(len(quiet), 'regular customer')}{story.scope} had gone quiet by "
+        f"{fmt.day(period.end)}, "
         f"after spending {story.money('Past sales', quiet['spent'].sum())}. Contact these first:"
     )
     story.items([_line(story, row) for _, row in quiet.head(TOLD).iterrows()])
@@ -61,7 +62,8 @@ def _period(study: Study) -> Period:
     period = Period(start=loaded.start, end=study.period(metric, loaded).end)
     if period.days < SHORTEST_SILENCE + MONTH:
         raise too_thin(
-            f"Telling who has gone quiet takes {SHORTEST_SILENCE + MONTH} days of orders, and there are {period.days}."
+            f"Telling who has gone quiet takes {SHORTEST_SILENCE + MONTH} days of orders, and "
+            f"there are {period.days}."
         )
     return period
 
@@ -71,10 +73,13 @@ def _quiet(study: Study, period: Period) -> pd.DataFrame:
     return (
         study.lines(period, [study.customer])
         .run(
-            f"SELECT name, spent, times, last, (last - first) / (times - 1) AS gap, {end} - last AS silent, "
+            f"SELECT name, spent, times, last, (last - first) / (times - 1) AS gap, {end} - last "
+            "AS silent, "
             f"spent / greatest({end} - first, 1) AS daily FROM "
-            f"(SELECT any_value({quoted(study.customer)}) AS name, sum(sales)::DOUBLE AS spent, count(DISTINCT date) AS times, "
-            f"min(date) AS first, max(date) AS last FROM lines WHERE {key} IS NOT NULL GROUP BY {key}) "
+            f"(SELECT any_value({quoted(study.customer)}) AS name, sum(sales)::DOUBLE AS spent, "
+            "count(DISTINCT date) AS times, "
+            f"min(date) AS first, max(date) AS last FROM lines WHERE {key} IS NOT NULL GROUP BY "
+            f"{key}) "
             f"WHERE times >= {REGULAR} AND silent >= greatest({GAPS} * gap, {SHORTEST_SILENCE}) "
             f"AND silent <= greatest({GONE}, {2 * GAPS} * gap) ORDER BY spent DESC, name"
         )
@@ -91,7 +96,8 @@ def _line(story: Story, row: pd.Series) -> str:
     name = str(row["name"])
     gap = story.figure("Usual gap", round(row["gap"]), "days", name)
     return (
-        f"{fmt.upper(_who(row))} spent {story.money('Past sales', row['spent'], name)}, ordering about "
+        f"{fmt.upper(_who(row))} spent {story.money('Past sales', row['spent'], name)}, ordering "
+        "about "
         f"every {gap}, and last ordered on {fmt.day(row['last'])}."
     )
 
@@ -102,7 +108,8 @@ def actions(story: Story) -> list[Action]:
         return []
     return [
         Action(
-            f"Contact the {story.count(len(quiet), 'regular customer')} who went quiet, starting with {_who(quiet.iloc[0])}",
+            f"Contact the {story.count(len(quiet), 'regular customer')} who went quiet, starting "
+            f"with {_who(quiet.iloc[0])}",
             f"they had spent {story.money('Past sales', quiet['spent'].sum())}",
             WON_BACK * quiet["daily"].sum() * MONTH,
             "sales",

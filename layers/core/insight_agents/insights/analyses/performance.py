@@ -74,7 +74,8 @@ def analyse(study: Study) -> Story:
 def _open(story: Story, metric: Formula, now: Totals, earlier: list[tuple[Period, Totals]]) -> None:
     value = now[metric.ref]
     changes = [
-        f"{story.moved(metric, value, then[metric.ref], story.period, period)} on {calendar.name(period)} "
+        f"{story.moved(metric, value, then[metric.ref], story.period, period)} on "
+        f"{calendar.name(period)} "
         f"({story.value(metric, then[metric.ref], when=period)})"
         for period, then in earlier
         if metric.ref in then

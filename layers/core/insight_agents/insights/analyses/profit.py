@@ -34,7 +34,8 @@ def analyse(study: Study) -> Story:
         story.baseline, then = baseline, study.totals(["profit", "margin", "sales"], baseline)
         if "margin" in then and "margin" in totals:
             story.say(
-                f"That is {story.moved(profit, made, then['profit'])} on {calendar.name(baseline)}, "
+                f"That is {story.moved(profit, made, then['profit'])} on "
+                f"{calendar.name(baseline)}, "
                 f"and {story.went(margin, totals['margin'], then['margin'])}."
             )
     story.summary({ref: value for ref, value in totals.items() if ref not in costs}, then)
@@ -108,7 +109,8 @@ def _losers(story: Story, dimension: str, period: Period) -> None:
         worst = [_loss(story, row, period) for _, row in losers.head(TOLD).iterrows()]
         story.figure(f"Loss-making {fmt.plural(noun)}", len(losers), "count", when=period)
         story.say(
-            f"{opening}, {len(losers):,} of {story.count(len(rows), noun)} lost money, {lost} in all. "
+            f"{opening}, {len(losers):,} of {story.count(len(rows), noun)} lost money, {lost} in "
+            "all. "
             f"The worst: {fmt.join(worst)}."
         )
     else:

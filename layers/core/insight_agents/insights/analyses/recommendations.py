@@ -76,7 +76,8 @@ def analyse(study: Study) -> Story:
 def _tell(story: Story, found: list[Action], gains: dict[Action, float]) -> None:
     first = "the action" if len(found) == 1 else "the actions"
     story.say(
-        f"From your data{story.scope} up to {fmt.day(story.period.end)}, {first} with most money at stake:"
+        f"From your data{story.scope} up to {fmt.day(story.period.end)}, {first} with most money "
+        "at stake:"
     )
     lines = []
     for number, action in enumerate(found[:TOLD], 1):
@@ -172,7 +173,8 @@ def _slipped(story: Story) -> list[Action]:
         found.append(
             Action(
                 what,
-                f"{name(metric)} came to {story.value(metric, now[ref])} {during(period)}, against a "
+                f"{name(metric)} came to {story.value(metric, now[ref])} {during(period)}, against "
+                "a "
                 f"usual {usual} over {calendar.name(earlier)}; {how}",
                 now["sales"] * min(short[ref], 1) / 4 * MONTH / period.days,
                 "sales",

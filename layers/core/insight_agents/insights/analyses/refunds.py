@@ -16,6 +16,7 @@ from insight_agents.generator.presenter import is_charge
 from insight_agents.insights import evidence
 from insight_agents.insights.actions import MONTH, Action
 from insight_agents.insights.analyses.performance import history
+from insight_agents.insights.stats.arrays import Floats, divide
 from insight_agents.insights.story import Story, during, name, was
 from insight_agents.insights.study import Study
 
@@ -48,9 +49,8 @@ def analyse(study: Study) -> Story:
     story.say(f"{opening}.")
     story.summary(totals, then)
     if "refund_rate" in totals and "refund_rate" in then:
-        story.say(
-            f"By units, the {story.went(study.metric('refund_rate'), totals['refund_rate'], then['refund_rate'])}."
-        )
+        rates = totals["refund_rate"], then["refund_rate"]
+        story.say(f"By units, the {story.went(study.metric('refund_rate'), *rates)}.")
     for order in evidence.largest_orders(study, metric, period)[:1]:
         if 0.2 * total <= order.amount < total and not study.plan.filters:
             story.say(f"The largest by far was {evidence.describe_order(story, metric, order)}.")
@@ -97,7 +97,8 @@ def _rates(study: Study, metric: Formula, dimension: str, period: Period) -> pd.
         .run(
             f"SELECT any_value({quoted(dimension)}) AS name, sum({metric.ref})::DOUBLE AS amount, "
             f"sum({top})::DOUBLE AS back, count({top}) AS times, {sold} FROM lines "
-            f"WHERE {quoted(dimension)} IS NOT NULL GROUP BY {quoted(dimension + '_key')} ORDER BY amount DESC NULLS LAST, name"
+            f"WHERE {quoted(dimension)} IS NOT NULL GROUP BY {quoted(dimension + '_key')} ORDER BY "
+            "amount DESC NULLS LAST, name"
         )
         .df()
         .fillna(0)
@@ -105,9 +106,8 @@ def _rates(study: Study, metric: Formula, dimension: str, period: Period) -> pd.
     rows["charge"] = rows["name"].map(is_charge).astype(bool)
     goods = rows[~rows["charge"]]
 
-    def usual(part: str, whole: str) -> "pd.Series[float]":
-        others = goods[whole].sum() - rows[whole]
-        return (goods[part].sum() - rows[part]) / others.where(others > 0)
+    def usual(part: str, whole: str) -> Floats:
+        return divide(goods[part].sum() - rows[part], goods[whole].sum() - rows[whole], np.nan)
 
     expected = usual("times", "sales") * rows["sales"]
     z = 2 * (np.sqrt(rows["times"] + 0.375) - np.sqrt(expected + 0.375))
@@ -115,14 +115,18 @@ def _rates(study: Study, metric: Formula, dimension: str, period: Period) -> pd.
     rows = rows.assign(
         rate=rows["back"] / rows["sold"].where(rows["sold"] > 0), usual=usual("back", "sold")
     )
-    rows["high"] = (z > bar) & rows["rate"].between(2 * rows["usual"], 1) & ~rows["charge"]
+    is_often = (z > bar) & (rows["times"] > 2 * expected)
+    rows["high"] = is_often & rows["rate"].between(1.3 * rows["usual"], 1) & ~rows["charge"]
     return rows[rows["amount"] > 0]
 
 
 def _too_often(story: Story, row: "pd.Series[float]", period: Period) -> str:
     member = str(row["name"])
     rate = story.figure("Refund rate", row["rate"], "rate", member, period)
-    return f"{rate} came back against {story.figure('Refund rate of the rest', row['usual'], 'rate', when=period)} of the rest"
+    return (
+        f"{rate} came back against "
+        f"{story.figure('Refund rate of the rest', row['usual'], 'rate', when=period)} of the rest"
+    )
 
 
 def _members(
@@ -134,11 +138,13 @@ def _members(
     story.paragraph()
     if len(high):
         story.say(
-            f"{fmt.upper(during(period))}, {story.count(len(high), noun)} came back far too often. Check the quality, the packing and the listing."
+            f"{fmt.upper(during(period))}, {story.count(len(high), noun)} came back far too often. "
+            "Check the quality, the packing and the listing."
         )
         story.items(
             [
-                f"{row['name']}: {_too_often(story, row, period)}, {story.value(metric, row['amount'], row['name'], period)} in all."
+                f"{row['name']}: {_too_often(story, row, period)}, "
+                f"{story.value(metric, row['amount'], row['name'], period)} in all."
                 for _, row in high.head(TOLD).iterrows()
             ]
         )
@@ -160,7 +166,8 @@ def _members(
             when=period,
         )
         story.say(
-            f"Lines such as {fmt.join(list(charges['name'][:2]))} make up {share} of the amount, and look like fees or adjustments, not returns."
+            f"Lines such as {fmt.join(list(charges['name'][:2]))} make up {share} of the amount, "
+            "and look like fees or adjustments, not returns."
         )
     table = story.table(
         f"Refunds by {noun}, {calendar.name(period)}",

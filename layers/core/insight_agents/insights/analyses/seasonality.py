@@ -76,7 +76,7 @@ def _rhythm(names: list[str], values: Floats, level: Floats, groups: Ints) -> Rh
 
 
 def _by_month(metric: Formula, months: "pd.Series[float]") -> Rhythm | None:
-    dates, values = pd.DatetimeIndex(months.index), months.to_numpy(float)
+    dates, values = pd.DatetimeIndex(months.index), np.asarray(months, float)
     if dates.month.nunique() < 12 or not values.any():
         return None
     is_total = adds_over_days(metric) and not metric.bottom
@@ -87,14 +87,16 @@ def _by_month(metric: Formula, months: "pd.Series[float]") -> Rhythm | None:
     level = np.maximum(level, 0.2 * levels.mean()) if levels.mean() > 0 else level
     groups = dates.month.to_numpy(np.int64) - 1
     found = _rhythm(list(MONTHS), levels, level, groups)
-    return Rhythm(found.names, months.groupby(groups).mean().to_numpy(), found.index, found.z)
+    return Rhythm(
+        found.names, np.asarray(months.groupby(groups).mean(), float), found.index, found.z
+    )
 
 
 def _by_weekday(study: Study, metric: Formula, period: Period) -> Rhythm | None:
     if not study.is_daily(metric) or period.days < 21:
         return None
     daily = study.series([metric.ref], period, "day")[metric.ref]
-    values = daily.to_numpy(float)
+    values = np.asarray(daily, float)
     level = smooth(values, 14)
     known = ~np.isnan(values) & (level != 0)
     if known.sum() < 15:
@@ -108,7 +110,7 @@ def _extremes(story: Story, rhythm: Rhythm, most: int, skip: list[str]) -> tuple
 
     def told(places: list[int]) -> str:
         far = [at for at in places[1:most] if abs(rhythm.index[at]) >= NOTABLE]
-        clauses = []
+        clauses: list[str] = []
         for at in [
             places[0],
             *(at for at in far if rhythm.index[at] * rhythm.index[places[0]] > 0),
@@ -142,7 +144,8 @@ def _tell_year(story: Story, metric: Formula, rhythm: Rhythm | None, months: int
     subject = f"{metric.label}{story.scope}"
     if rhythm is None:
         story.say(
-            f"A yearly pattern takes a full year to see, and this covers {story.count(months, 'whole month')}."
+            "A yearly pattern takes a full year to see, and this covers "
+            f"{story.count(months, 'whole month')}."
         )
         return
     high, low = _extremes(story, rhythm, 3, [])
@@ -189,7 +192,8 @@ def _tell_hours(story: Story, metric: Formula) -> None:
     if np.count_nonzero(hours) > 3:
         share = story.share("Share in the busiest hours", round(windows[start] / hours.sum(), 2))
         story.say(
-            f"The busiest hours are {start:02}:00 to {start + 3:02}:00, with {share} of {name(metric)}."
+            f"The busiest hours are {start:02}:00 to {start + 3:02}:00, with {share} of "
+            f"{name(metric)}."
         )
 
 
@@ -226,7 +230,8 @@ def _by_member(story: Story, metric: Formula, dimension: str, months: "pd.Series
         peaks,
     )
     listed = [
-        f"{member} ({story.share('Above average', round(index, 2), member)} above average in {peak})"
+        f"{member} ({story.share('Above average', round(index, 2), member)} above average in "
+        f"{peak})"
         for member, peak, index, _ in peaks[:3]
     ]
     told = f"the most seasonal: {fmt.join(listed)}" if listed else "none is clearly seasonal"

@@ -119,7 +119,8 @@ def _position(study: Study) -> Position:
     counted = min(taken, today)
     if (counted - sold.end).days > WINDOW:
         raise too_thin(
-            f"The sales end on {fmt.day(sold.end)}, too long before the stock count. Load recent orders."
+            f"The sales end on {fmt.day(sold.end)}, too long before the stock count. Load recent "
+            "orders."
         )
     products = study.by(product, ["stock"], study.recent(stock, WINDOW))[["name", "stock"]]
     key = quoted(f"{product}_key")
@@ -134,7 +135,8 @@ def _position(study: Study) -> Position:
     daily = _grid(sales, "units", products.index, days)
     counts = Period(start=min(sold.start, taken), end=taken)
     empty = study.lines(counts, [product], "stock").run(
-        f"SELECT {key} AS key, date, 1.0::DOUBLE AS out FROM lines GROUP BY 1, 2 HAVING sum(stock) <= 0"
+        f"SELECT {key} AS key, date, 1.0::DOUBLE AS out FROM lines GROUP BY 1, 2 HAVING sum(stock) "
+        "<= 0"
     )
     out = (_grid(empty.df(), "out", products.index, days) > 0) & (daily == 0)
     # With only one count, a product at zero has been out since its last sale.
@@ -167,7 +169,7 @@ def _position(study: Study) -> Position:
 
 
 def _grid(rows: pd.DataFrame, column: str, keys: pd.Index, days: pd.DatetimeIndex) -> np.ndarray:
-    row, day = keys.get_indexer(rows["key"]), days.get_indexer(rows["date"])
+    row, day = keys.get_indexer(pd.Index(rows["key"])), days.get_indexer(pd.Index(rows["date"]))
     known, grid = (row >= 0) & (day >= 0), np.zeros((len(keys), len(days)))
     grid[row[known], day[known]] = rows[column].fillna(0).to_numpy(float)[known]
     return grid
@@ -206,7 +208,10 @@ def _order_line(story: Story, position: Position, row: "pd.Series[float]") -> st
         if by <= max(story.study.today, position.counted)
         else f"by {fmt.day(by)}"
     )
-    return f"Order {story.count(row['order'], 'unit', name)} of {name} {when}: {_state(story, position, row)}."
+    return (
+        f"Order {story.count(row['order'], 'unit', name)} of {name} {when}: "
+        f"{_state(story, position, row)}."
+    )
 
 
 def _idle(story: Story, position: Position) -> None:
@@ -217,7 +222,8 @@ def _idle(story: Story, position: Position) -> None:
         tied = dead["tied"].sum()
         worth = f", which cost {story.money('Cost of dead stock', tied)}" if tied else ""
         story.say(
-            f"Dead stock: {fmt.some(list(dead['name']))} sold nothing in {story.count(position.sold.days, 'day')}, "
+            f"Dead stock: {fmt.some(list(dead['name']))} sold nothing in "
+            f"{story.count(position.sold.days, 'day')}, "
             f"with {story.count(dead['stock'].sum(), 'unit')} on hand{worth}."
         )
     if len(slow):
@@ -257,7 +263,8 @@ def actions(story: Story) -> list[Action]:
         found.append(
             Action(
                 f"Clear {fmt.some(list(dead['name']), 2)}",
-                f"stock that cost {story.money('Cost of dead stock', tied)} has not sold in {story.count(position.sold.days, 'day')}",
+                f"stock that cost {story.money('Cost of dead stock', tied)} has not sold in "
+                f"{story.count(position.sold.days, 'day')}",
                 tied / 2,
                 "cash",
                 "a clearance recovers half of its cost",

@@ -1,5 +1,7 @@
 """Which way a metric is heading, where it turned, and which members are rising or fading."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -106,7 +108,8 @@ def _then_and_now(story: Story, metric: Formula, recent: Period, earlier: Period
     if now is not None and then is not None:
         story.say(
             f"For {calendar.name(recent)}, {name(metric)} {was(metric)} "
-            f"{story.value(metric, now, when=recent)}, {story.moved(metric, now, then, recent, earlier)} on "
+            f"{story.value(metric, now, when=recent)}, "
+            f"{story.moved(metric, now, then, recent, earlier)} on "
             f"{calendar.name(earlier)} ({story.value(metric, then, when=earlier)})."
         )
 
@@ -181,11 +184,12 @@ def _movers(story: Story, metric: Formula, recent: Period, earlier: Period) -> N
             ].values
         ],
     )
+    label, kind = f"Change in {name(metric)}", change_kind(metric)
+    told = partial(story.figure, label, kind=kind, when=recent, change=True, against=earlier)
     story.paragraph()
     for word, way, found in (("Rising", "up", rising), ("Fading", "down", fading.iloc[::-1])):
-        label, kind = f"Change in {name(metric)}", change_kind(metric)
         listed = [
-            f"{member} ({way} {story.figure(label, move, kind, member, recent, change=True, against=earlier)})"
+            f"{member} ({way} {told(move, subject=member)})"
             for member, move in found[["name", "move"]].values[: 3 if study.split else 2]
         ]
         story.say(f"{word} most: {fmt.join(listed)}." if listed else None)

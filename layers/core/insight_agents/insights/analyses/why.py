@@ -98,7 +98,7 @@ def _open(story: Story, change: Change, baseline: Period) -> None:
 def _explain(
     story: Story, change: Change, inquiry: Inquiry, sold: Range | None
 ) -> tuple[list[Culprit], bool]:
-    """Gives the explanations, the most complete first, and returns the culprits and whether it is noise."""
+    """Gives the most complete explanation first. Returns the culprits, and whether it is noise."""
     baseline = inquiry.baseline
     order, one_order = evidence.huge_order(story, change, baseline) or (None, None)
     by_calendar, days = evidence.calendar_effect(story, change, inquiry)

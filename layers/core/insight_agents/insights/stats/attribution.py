@@ -14,7 +14,7 @@ import numpy as np
 from insight_agents.insights.stats.arrays import Floats, Mask, divide
 from insight_agents.insights.stats.shifts import Shifts, Timeline, rate_shifts, share_shifts
 
-FALSE_ALARMS = 0.04
+FALSE_ALARMS = 0.05
 """The chance of naming any cause when there is none. Tests overlap, so the true rate is lower."""
 SMALLEST_SHARE = 0.004
 SMALLEST_MOVE = 0.12
@@ -116,7 +116,8 @@ def _suspects(
             continue
         shifts = measure(panel.values, probe, timeline)
         # Half of the risk is shared equally and half by size: big members are likelier causes.
-        risk = FALSE_ALARMS / dimensions / len(usable) * (1 / tested.sum() + share) / 2
+        # The probes mostly see the same orders, so they count as fewer than they are.
+        risk = FALSE_ALARMS / dimensions / len(usable) ** 0.5 * (1 / tested.sum() + share) / 2
         enough = np.abs(shifts.size) >= probe.least
         kept = tested & (enough & (np.abs(shifts.z) > 2.5) & matters(panel, probe, shifts))[:-1]
         for row in map(int, np.flatnonzero(kept)):

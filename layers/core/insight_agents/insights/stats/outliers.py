@@ -67,7 +67,7 @@ def deviations(values: Floats, expected: Floats) -> Floats:
         gaps = np.arcsinh(divide(values - expected, 4 * cushion))
     else:
         expected = np.maximum(expected, 0)
-        rise = np.log(divide(values + cushion, expected + cushion, 1.0))
+        rise = np.log(np.maximum(divide(values + cushion, expected + cushion), 1))
         fall = divide(np.sqrt(values) - np.sqrt(expected), np.sqrt(cushion))
         gaps = np.where(values > expected, rise, fall)
     scores = np.zeros_like(gaps)

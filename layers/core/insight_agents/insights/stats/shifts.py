@@ -156,7 +156,7 @@ def rate_shifts(top: Floats, bottom: Floats, timeline: Timeline) -> Shifts:
 
 
 def _levels(top: Floats, bottom: Floats, timeline: Timeline) -> Floats:
-    """Each member's ratio at each date: its stretch's, or a running median where that fits far better.
+    """Each member's ratio by date: its stretch's, or a running median if that fits far better.
 
     The median follows a step and ignores a spike. Without it, a stock-out or the very shift that is
     being looked for would be counted as noise.
