@@ -137,7 +137,7 @@ def test_without_bedrock_sellers_still_get_their_figures(stage, trouble):
 
         insight = teas.ask("How did my business do last week?")
         assert (insight["status"], insight["trace"]["writer"]) == ("answered", "template")
-        assert "353.50" in insight["text"]
+        assert 353.5 in insight["tables"][0]["rows"][0]
         assert len(model.requests) == 1
 
         odd = teas.ask(ODD)

@@ -32,7 +32,9 @@ def render_email(contents: Contents) -> str:
 
 def render_text(contents: Contents) -> str:
     sections = [f"{section.title}\n{section.answer.text}" for section in contents.sections]
-    return "\n\n".join([heading(contents), *contents.notices, *sections]) + "\n"
+    totals = "\n".join(f"{tile.label}: {tile.value}" for tile in contents.tiles)
+    parts = [heading(contents), *contents.notices, totals, *sections]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _render(template: str, contents: Contents, rows: int) -> str:
