@@ -13,6 +13,8 @@ WHICH = ("which", "what")
 AND = ("and", ",", "&")
 TOGETHER = ("combined", "together", "altogether")
 RANKS = ("high", "low")
+HABITS = ("frequent", "frequently", "often", "common", "commonly", "used", "use", "chosen", "active", "loyal")  # fmt: skip
+"""Words that rank by orders."""
 
 
 @dataclass(eq=False)
@@ -86,7 +88,7 @@ class Span:
             span = span.before
         if span.led_by(*EACH, "which", "list", "across") or span.lead[-1:] == ("what",):
             return True
-        is_close = span.led_only_by("performing", "of", "my", "our", "the")
+        is_close = span.led_only_by("performing", "of", "my", "our", "the", *HABITS)
         return is_close and span.before.role in (*RANKS, "number", "count", "sort")
 
     def is_a(self, role: str, *meanings: str) -> bool:

@@ -64,6 +64,16 @@ class Tagged:
             chances.append(own | moved)
         return replace(self, chances=chances)
 
+    def otherwise(self, spans: Sequence[Span]) -> "Tagged | None":
+        """The same, with these spans in another of their senses. None if they have none."""
+        chances = list(self.chances)
+        for span in spans:
+            others = span.senses.keys() & chances[0].keys() - {span.role, "filler", "unknown"}
+            for at in range(span.start, min(span.end, len(chances))) if others else ():
+                total = sum(chances[at][role] for role in others)
+                chances[at] = {r: p / total * (r in others) for r, p in chances[at].items()}
+        return replace(self, chances=chances) if chances != self.chances else None
+
     def _score(self, start: int, end: int, *roles: str) -> float:
         odds = (sum(chance[role] for role in roles) for chance in self.chances[start:end])
         return sum(math.log(max(chance, _FLOOR)) for chance in odds)

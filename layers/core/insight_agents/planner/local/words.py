@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 _WORD = re.compile(
-    r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)+[^\W_]*|[^\W_]+(?:'(?!s\b)[^\W\d_]+)*"
+    r"\b(?:i\.e|e\.g)\b\.?|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)+[^\W_]*|[^\W_]+(?:'(?!s\b)[^\W\d_]+)*"
     r"|'s\b|[<>!]=|[^\s_]",
     re.IGNORECASE,
 )
@@ -57,6 +57,7 @@ def split(text: str) -> list[Word]:
             continue
         lower = raw.casefold()
         plain = lower if lower in ("'s", "'") else lower.replace("'", "")
+        plain = plain.replace(".", "") if plain[:3] in ("i.e", "e.g") else plain
         words.append(Word(raw, plain, re.sub(r"\s+", " ", text[end:start])))
         end = match.end()
     return words

@@ -10,7 +10,7 @@ from insight_agents.planner.local.compose.metrics import (
     metric_of,
     ratio,
 )
-from insight_agents.planner.local.context import not_understood
+from insight_agents.planner.local.context import beyond, not_understood
 from insight_agents.planner.local.spans import AND, GRAINS, RANKS, WHICH, Span, Spans, drop, use
 
 _PER = ("per", "/", "a", "an", "each", "every")
@@ -52,12 +52,30 @@ def _statistic(word: Span, draft: Draft) -> None:
         if not unit and is_total(shared[-1].after.meaning, draft.catalogue):
             break
         shared.append(shared[-1].after)
+    staged = (draft.summary, list(draft.transforms))
     for span in shared:
+        if span.statistic:
+            raise not_understood(word)
         _average(span, word.meaning, unit.entity if unit else None, draft)
+    if staged != (draft.summary, draft.transforms):
+        if staged[0] or staged[1]:
+            raise beyond("two kinds of average at once")
+        _set_aside([*shared, unit], draft)
     parts = [word, *([unit] if unit and unit.start < metric.start else [])]
     if metric.before in parts and not metric.lead:
         metric.absorb(*parts)
     use(word, unit)
+
+
+def _set_aside(averaged: list[Span | None], draft: Draft) -> None:
+    """A second stage applies to every metric of its plan, so the others need their own."""
+    others = [span for span in draft.spans.of("metric") if span not in averaged]
+    if others and len(draft.spans.of("statistic")) > 1:
+        raise beyond("two kinds of average at once")
+    if not draft.spans.has(*RANKS, "test"):
+        listed = [s for s in others if s.led_by(*AND) or s.after.led_by(*AND)]
+        draft.plain = [metric_of(span, draft.catalogue) for span in listed]
+        use(*listed)
 
 
 def _subject(word: Span) -> Span | None:
@@ -147,6 +165,9 @@ def _per(bottom: Span, draft: Draft) -> None:
     top = bottom.earlier(lambda span: span.role == "metric")
     if not top and (draft.base or draft.implied):
         top = spans.insert(bottom.implies("metric", draft.fallback), bottom)
+    if top and top.meaning in ("price", "asp") and bottom.meaning == "units":
+        drop(bottom)  # a price is per unit already
+        return
     is_within = bottom.entity == "customer" and bottom.before is not top and spans.has(*RANKS)
     if not top or not is_total(top.meaning, draft.catalogue) or is_within:
         return

@@ -12,6 +12,7 @@ from insight_agents.planner.local.compose.metrics import (
 from insight_agents.planner.local.compose.tests import value_of
 from insight_agents.planner.local.context import beyond, not_understood
 from insight_agents.planner.local.spans import RANKS, Span, Spans, use
+from insight_agents.planner.local.words import Number
 
 _CUT_BY = ("by", "each", "per", "across")
 
@@ -28,6 +29,12 @@ def read_bands(draft: Draft) -> None:
         if words:
             raise not_understood(*words)
         return
+    use(*(span for span in spans.of("number") if span.after is cut and cut.after in words))
+    for span in spans.of("metric", cut.meaning):  # "no discount, up to 20%, ..."
+        if span is not cut and span.start > cut.start:
+            use(span)
+            if span.before.role == "not":
+                span.before.role, span.before.number = "number", Number(0)
     numbers = [span for span in spans.of("number") if words or span.start > cut.start]
     rate = is_rate(cut.meaning, draft.catalogue)
     values = [value_of(span.number, rate, span) for span in numbers if span.number]
@@ -73,7 +80,16 @@ def _cut(words: list[Span], spans: Spans) -> Span | None:
     if spans.has(*RANKS, "sort"):
         return None
     return next(
-        (s for s in metrics[1:] if s.led_by(*_CUT_BY) and (s.counted or not s.entity)), None
+        (
+            s
+            for s in metrics[1:]
+            if s.led_by("by", "each", "across")
+            and (s.counted or not s.entity)
+            or s.led_by("per")
+            and s.meaning != "units"
+            and not s.entity
+        ),
+        None,
     )
 
 

@@ -18,6 +18,7 @@ from insight_agents.planner.local.compose.timing import read_periods
 from insight_agents.planner.local.context import Context, not_understood
 from insight_agents.planner.local.spans import Span, Spans, use
 
+_COUNTS = {"orders", "units", "customers", "order_items", "refunded_units", "stock"}
 _OVERVIEW = ["sales", "units", "orders"]
 _PLAIN_VERBS = (
     "sold",
@@ -83,4 +84,6 @@ def _adds_nothing(span: Span, draft: Draft) -> bool:
         return bool(draft.groups or draft.filters) or (span.start > 0 and not is_subject)
     if span.role == "edit":
         return bool(draft.base) or span.text not in ("more", "the rest", "no")
-    return span.is_a("verb", *_PLAIN_VERBS) or span.role == "money"
+    if span.role == "money":
+        return not draft.metrics or not set(metrics) <= _COUNTS or span.text == "amount"
+    return span.is_a("verb", *_PLAIN_VERBS)

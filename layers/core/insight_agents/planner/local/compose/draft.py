@@ -62,6 +62,8 @@ class Draft:
     """The ranked rows are also wanted as one figure: "how much did the top five make"."""
     both_ends: bool = False
     """The best and the worst are both wanted."""
+    plain: list[str] = field(default_factory=list)
+    """Metrics beside an average that it does not cover: "total sales and the median order"."""
 
     @property
     def catalogue(self) -> Catalogue:
@@ -149,6 +151,11 @@ class Draft:
         if self.both_ends and plan.order:
             other = plan.order.model_copy(update={"descending": not plan.order.descending})
             return [plan, plan.model_copy(update={"order": other})]
+        if self.plain:
+            groups = [name for name in self.groups if name != self.summarised]
+            shape = {"dimensions": [n for n in groups if n not in GRAINS], "grain": _grain(groups)}
+            totals = {"metrics": self.plain, "summary": None, "transforms": []}
+            return [plan.model_copy(update=shape | totals), plan]
         if self.optional and not (plan.order or plan.summary or plan.per or plan.transforms):
             dimensions = [name for name in plan.dimensions if name not in self.optional]
             grain = None if plan.grain in self.optional else plan.grain

@@ -17,9 +17,15 @@ _CORRECTS = ("not", "rather than", "instead of")
 
 def read_denials(spans: Spans) -> None:
     """Finds what each "not" applies to: members and periods to leave out, or a slip to ignore."""
+    _settle_but(spans)
     for denial in spans.each("not"):
         before, target = denial.before, _target(denial, spans)
-        is_trailing = denial.follows("member") and denial.text.endswith(("ed", "out", "aside"))
+        is_trailing = (
+            denial.follows("member")
+            and denial.words[-1].text.endswith("ed")
+            or denial.follows("member")
+            and denial.words[-1].text in ("out", "aside")
+        )
         if _is_slip(denial, target, spans):
             use(denial, target)
         elif denial.text == "out" and before.meaning == EXCLUDED:  # "leave Germany out"
@@ -30,6 +36,23 @@ def read_denials(spans: Spans) -> None:
         elif before.role == "member" and not before.used and not spans.has("versus"):
             _exclude(before, forwards=False)
             use(denial)
+
+
+def _settle_but(spans: Spans) -> None:
+    """ "But" leaves something out after "every" or "all", and not in "the same but for France"."""
+    for span in spans:
+        is_all = span.before.led_by("every", "all", "any", "each") or span.led_by(
+            "all", "everything"
+        )
+        if span.is_a("not") and span.text == "but" and not is_all:
+            use(span)
+        elif (
+            span.role == "member"
+            and is_all
+            and span.lead[:1] == ("but",)
+            and span.led_only_by("but", "the")
+        ):
+            spans.insert(span.implies("not", "not"), span)
 
 
 def _target(denial: Span, spans: Spans) -> Span:

@@ -4,7 +4,7 @@ from insight_agents.domain.plan import TIME, Condition, MemberFilter, Summary
 from insight_agents.planner.local.compose.draft import Draft, place_in
 from insight_agents.planner.local.compose.subsets import KINDS
 from insight_agents.planner.local.context import Refusal, beyond, not_understood
-from insight_agents.planner.local.spans import GRAINS, RANKS, WHICH, Span, use
+from insight_agents.planner.local.spans import EACH, GRAINS, RANKS, WHICH, Span, use
 
 _EVERYDAY = ("customer", "order", "product", "line")
 _LABELS = ("shipping", "delivery", "payment", "market", "category", "collection", "department")
@@ -91,12 +91,13 @@ def _describes(span: Span, draft: Draft) -> bool:
     spans = draft.spans
     others = [other for other in spans if other is not span]
     if span.text == "who":  # "who is my top rep"
-        return any(
-            s.role == "dimension"
-            and s.before.role in (*RANKS, "number", "verb", "metric")
-            and not s.lead
-            for s in others
-        )
+        noun = span.later(lambda other: other.role == "dimension")
+        first = span.after.lead[:1] in (("is",), ("was",), ("are",), ("were",), ("'s",))
+        return bool(noun and first and not noun.led_by(*EACH, "in", "for"))
+    if span.meaning == "line" and draft.spans.had("statistic") | any(
+        s.statistic for s in spans.all
+    ):
+        return True  # "line by line" is how an average is taken anyway
     if span.is_governed or span.text in ("where", "when"):
         return False
     if span.meaning not in _EVERYDAY:

@@ -21,15 +21,17 @@ def read_lag(draft: Draft) -> None:
     spans = draft.spans
     dates = [column.name for column in draft.catalogue.columns if column.unit == "date"]
     stages = _stages(spans, dates)
-    if deadline := spans.find(lambda span: _is_deadline(span, dates)):
-        _against_deadline(deadline, stages, dates, draft)
-        return
     days = [s for s in spans.of("dimension", "day") if s.text in ("days", "day")]
     days = [span for span in days if not span.led_by(*EACH, "which")]
+    if deadline := spans.find(lambda span: _is_deadline(span, dates)):
+        _against_deadline(deadline, stages, days, dates, draft)
+        return
     words = spans.of("metric", "lag")
     if not words and not (stages and days):
         return
-    if spans.has("ordinal"):  # "between one order and the next" is no pair of columns
+    if spans.first("ordinal", "2") and spans.says(
+        "between"
+    ):  # "between one order and the next" is no pair of columns
         raise beyond("the time from one order to the next")
     lag = next((span for span in days if span.follows("number")), (words + days)[0])
     stages += _order_dates(spans, lag)
@@ -39,11 +41,10 @@ def read_lag(draft: Draft) -> None:
     if _stage_of(lag) == "due" and len(named) < 2:
         start, end = [_date(lag, dates)], _finish(named, dates, lag)
     use(*stages, *(span for span in words + days if span is not lag))
+    use(*(s for s in spans.of("test") if s.after in stages or s.after.role == "reference"))
     use(*(span for span in spans.of("test", "between") if not span.after.number))
     drop(*(span for span in spans.of("change", "change") if span.after is lag))
-    if lag.follows("count"):
-        lag.absorb(lag.before)
-    lag.becomes("metric", LAG)
+    _measure(lag)
     draft.derived.append(DaysBetween(name=LAG, start=(start or [ORDERED])[0], end=end))
 
 
@@ -78,29 +79,43 @@ def _order_dates(spans: Spans, lag: Span) -> list[Span]:
 
 
 def _is_deadline(span: Span, dates: list[str]) -> bool:
-    is_dated = span.after.role in ("dimension", "reference") and bool(
-        span.later(lambda other: other.role == "dimension" and other.meaning in dates)
-    )
-    is_counted = span.before.is_a("dimension", "day")
+    """ "Late", or "after" with a date column, unless it counts days after the order."""
+    column = span.after.after if span.after.role == "reference" else span.after
+    is_dated = column.role == "dimension" and column.meaning in dates
     return (
-        span.role == "test"
-        and span.meaning != "between"
-        and not is_counted
-        and (span.text in _DEADLINES or is_dated)
+        span.role == "test" and span.meaning != "between" and (is_dated or span.text in _DEADLINES)
     )
 
 
-def _against_deadline(test: Span, stages: list[Span], dates: list[str], draft: Draft) -> None:
-    """Late is more than no days from the deadline."""
+def _against_deadline(
+    test: Span, stages: list[Span], days: list[Span], dates: list[str], draft: Draft
+) -> None:
+    """Counts the days from the deadline. With no number given, late is more than none."""
+    spans = draft.spans
     limit = next((span for span in stages if span.start > test.start), test)
     start = _date(limit, dates)
-    end = _finish([_date(span, dates) for span in stages if span is not limit], dates, test)
-    use(*stages, *draft.spans.of("reference"))
-    draft.spans.insert(test.implies("metric", LAG), test)
-    zero = test.implies("number", "")
-    zero.number = Number(0)
-    draft.spans.swap(test, [test.implies("test", test.meaning), zero])
+    end = _finish([_date(span, dates) for span in stages if span is not limit], dates, limit)
+    use(
+        *stages,
+        *spans.of("reference"),
+        *(s for s in spans.of("dimension", "order") if s.led_by("a", "an", "any")),
+    )
+    if days:
+        if test.meaning != "above":
+            start, end = end, start
+        _measure(days[0])
+        drop(test)
+    else:
+        zero = test.implies("number", "")
+        zero.number = Number(0)
+        spans.swap(test, [test.implies("metric", LAG), test.implies("test", test.meaning), zero])
     draft.derived.append(DaysBetween(name=LAG, start=start, end=end))
+
+
+def _measure(lag: Span) -> None:
+    if lag.follows("count"):
+        lag.absorb(lag.before)
+    lag.becomes("metric", LAG)
 
 
 def _finish(named: list[str], dates: list[str], span: Span) -> str:

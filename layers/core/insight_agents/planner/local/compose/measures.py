@@ -5,7 +5,7 @@ from insight_agents.domain.plan import MemberFilter
 from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.compose.metrics import count_of, discount_column, is_rate
 from insight_agents.planner.local.context import Refusal, beyond, not_understood
-from insight_agents.planner.local.spans import AND, EACH, Span, Spans, use
+from insight_agents.planner.local.spans import AND, EACH, RANKS, Span, Spans, use
 from insight_agents.planner.local.vocabulary import OPTIONAL_COLUMNS
 
 _VERBS = {
@@ -40,7 +40,7 @@ _WITH_METRIC = {
     ("customers", "repeat_customers"): "repeat_customers",
     ("customers", "returning_customers"): "returning_customers",
 }
-_INSIDE_COUNT = ("of", "my", "our", "the", "total", "active", "all")
+_INSIDE_COUNT = ("'s", "of", "my", "our", "the", "total", "active", "all")
 _MINUS = ("net of", "less", "minus", "after", "net", "excluding", "taking out", "take out")
 
 
@@ -97,7 +97,7 @@ def _counted(count: Span) -> tuple[list[Span], Span | None]:
 def _is_adjective(span: Span) -> bool:
     """ "How many discounted orders", "how many of the 2024 invoices"."""
     after = span.after
-    if after.lead or not span.led_only_by(*_INSIDE_COUNT):
+    if not after.led_only_by("'s") or not span.led_only_by(*_INSIDE_COUNT):
         return False
     if span.role in ("member", "period"):
         return after.role in ("metric", "dimension", "member")
@@ -191,15 +191,30 @@ def _is_object(span: Span) -> bool:
 def _money(draft: Draft) -> None:
     """ "The value of returns", "by value", "in USD"."""
     spans = draft.spans
+    for span in spans.of("metric", "orders"):  # invoices are summed in money
+        first = span.before if span.follows("period", "member") else span
+        if not span.counted and (first.led_by("sum") or first.lead[-2:] == ("much", "in")):
+            span.meaning = "sales"
+    for span in spans.of("metric", "order_value"):
+        if span.led_by("total", "sum") and not spans.has("statistic", "test", "band", *RANKS):
+            span.meaning = "sales"
     loaded = {code for source in draft.catalogue.sources for code in source.currencies}
     for span in spans.of("money"):
         after = span.after
         is_value = span.text in ("value", "amount", "total value") and after.led_by("of")
+        while after.role in ("period", "member") and after.after.led_only_by("'s"):
+            after = after.after
         if is_value and after.is_a("metric", "stock"):
             raise beyond("the value of stock")
         if is_value and after.is_a("metric", "orders", "units", "refunded_units"):
             after.meaning = "refunds" if after.meaning == "refunded_units" else "sales"
             after.counted = None
+        elif (
+            span.text == "value"
+            and span.follows("metric", "dimension")
+            and span.before.entity == "order"
+        ):
+            span.before.becomes("metric", "order_value")
         elif len(loaded) > 1 and span.text.upper() in loaded:
             span.becomes("member", "")
             span.filters = [MemberFilter(dimension="currency", members=[span.text.upper()])]

@@ -12,10 +12,10 @@ from insight_agents.planner.local.compose.metrics import (
     metric_of,
 )
 from insight_agents.planner.local.compose.sorting import PLURAL, read_sorting, whole
-from insight_agents.planner.local.compose.superlatives import HABITS, Superlative, superlatives
+from insight_agents.planner.local.compose.superlatives import Superlative, superlatives
 from insight_agents.planner.local.context import not_understood
 from insight_agents.planner.local.resolve.labels import GOODS
-from insight_agents.planner.local.spans import EACH, GRAINS, RANKS, WHICH, Span, about, use
+from insight_agents.planner.local.spans import EACH, GRAINS, HABITS, RANKS, WHICH, Span, about, use
 
 _WITHIN = (*EACH, "within")
 _SHOWING = ("with", "and", "showing", "show", "including", "plus", "their", "its", "alongside")
@@ -54,11 +54,14 @@ def _merged(found: list[Superlative], draft: Draft) -> Superlative:
     for other in others:
         if other.noun and phrase.noun and other.noun.meaning != phrase.noun.meaning:
             raise not_understood(other.word)
-        if other.word.role != phrase.word.role and phrase.word.meaning != "more":
-            if other.word.led_by("and", "&", "/", "or"):
-                draft.both_ends = True
-            elif not draft.spans.first("verb", "loss"):  # "losing most" is "lowest profit"
-                raise not_understood(other.word)
+        is_opposed = other.word.role != phrase.word.role and phrase.word.meaning != "more"
+        is_loss = draft.spans.first("verb", "loss") or draft.spans.says("cost", "costs")
+        if is_opposed and other.word.led_by("and", "&"):  # "which is best and which is worst"
+            draft.both_ends = True
+        elif is_opposed and not is_loss:  # "losing most" is "lowest profit"
+            raise not_understood(other.word)
+        elif is_opposed and not draft.spans.first("verb", "loss"):
+            phrase.word.role = other.word.role
         phrase.number, phrase.noun = phrase.number or other.number, phrase.noun or other.noun
         phrase.modifiers += other.modifiers
         use(other.word, other.number)
@@ -161,7 +164,8 @@ def _metric(phrase: Superlative, draft: Draft) -> str:
     ]
     named += [span for span in reversed(metrics) if span not in later and not is_owned][:1]
     metric = metric_of(named[0], draft.catalogue) if named else _implied(phrase, draft)
-    if is_owned and any(span not in named for span in metrics):
+    is_second = named and named[0] in later and len(later) < len(metrics)
+    if is_second or (is_owned and any(span not in named for span in metrics)):
         draft.tested += [metric] * bool(named)
         use(*named[:1])
     elif named and named[0].start > word.start:

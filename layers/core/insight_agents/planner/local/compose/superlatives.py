@@ -3,10 +3,8 @@
 from dataclasses import dataclass, field
 
 from insight_agents.planner.local.compose.metrics import count_of
-from insight_agents.planner.local.spans import RANKS, WHICH, Span, Spans
+from insight_agents.planner.local.spans import HABITS, RANKS, WHICH, Span, Spans
 
-HABITS = ("frequent", "active", "loyal", "used", "common", "often", "frequently", "use", "chosen")
-"""Words that rank by orders."""
 _INSIDE = (*HABITS, "performing", "single", "overall", "individual")
 _MODIFIERS = ("verb", "metric", "member", "change", "share", *RANKS)
 _AMOUNTS = ("most", "the most", "fewest", "least", "more", "fewer", "less")

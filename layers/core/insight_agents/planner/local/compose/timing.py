@@ -142,7 +142,13 @@ def _is_baseline(span: Span, is_weighed: bool, draft: Draft) -> bool:
     """ "Up on last year" and "against last month" leave the present period unsaid."""
     before = span.before
     is_after = before.is_a("versus", "versus") and before.text not in ("compare", "comparing")
-    is_after |= draft.spans.had("change") and span.led_by("on", "from") and not draft.grain
+    is_after |= (
+        draft.spans.had("change")
+        and span.led_by("on", "from")
+        and not draft.grain
+        and not draft.spans.had("versus", *GRAINS)
+        and " to " not in span.text
+    )
     is_follow_up = draft.base and is_weighed and not (draft.groups or draft.filters)
     return is_after or bool(is_follow_up)
 

@@ -12,7 +12,7 @@ from insight_agents.planner.local.words import Word, as_read, read_number
 Pair = tuple[Period, Period]
 
 _LINKS = frozenset(["and", "to", "or", ",", "&", "-", "from", "between", "with", "over", "'s"])
-_SMALL = frozenset(["the", "of", "in", "for", "all", "a"])
+_SMALL = frozenset(["the", "of", "in", "for", "all", "a", "end", "at"])
 _OPENERS = ("since", "until", "till", "before", "after")
 _UNTIL = ("to", "through", "thru", "until", "till", "-")
 # "Through 2025" is that year, and "the six months from January to June" needs no count.

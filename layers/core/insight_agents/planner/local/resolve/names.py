@@ -1,5 +1,6 @@
 """Turns the spans that name members into filters, or asks which member is meant."""
 
+import re
 from collections.abc import Sequence
 
 from insight_agents.domain.plan import Filter, MemberFilter, NumberFilter, TextFilter
@@ -102,7 +103,12 @@ def _is_one_day(span: Span, spans: Spans) -> bool:
 
 def _find(span: Span, labels: Sequence[str], context: Context) -> list[Found]:
     """Whole names come before parts, and the labelled dimension before the others."""
-    texts = [span.written, span.text, span.senses.get("nationality", "")]
+    texts = [
+        span.written,
+        span.text,
+        re.sub(r"['’]s?$", "", span.written),
+        span.senses.get("nationality", ""),
+    ]
     fits: list[list[Found]] = []
     for text in dict.fromkeys(text.casefold() for text in texts if text):
         for dimensions in (labels, None) if labels else (None,):
@@ -195,6 +201,13 @@ def _are_names(parts: list[Span], context: Context) -> bool:
     for part in parts:
         part.senses = context.vocabulary.of(part.words)
     is_known = [bool(context.find(part.text)) or _is_whole(part, context) for part in parts]
+    if (
+        "member" in parts[1].senses
+        and not parts[1].lead
+        and "member" in parts[0].senses
+        or parts[1].words[0].text == "friday"
+    ):
+        return False  # "Black Friday" is no colour on a weekday
     if all(is_known):
         return bool(parts[1].lead) or any(_is_whole(part, context) for part in parts)
     return _is_whole(parts[0], context) and len(parts[1].words) > 1

@@ -1,0 +1,83 @@
+"""Drops the chat around a question, after checking that it hides nothing that matters."""
+
+import re
+from collections.abc import Iterator
+
+from insight_agents.planner.local.context import Context
+from insight_agents.planner.local.spans import Span, Spans, drop
+from insight_agents.planner.local.tagging import whole_names
+
+_DATED = re.compile(r"(19|20)\d\d|q[1-4]")
+_NOT_PAST = ("tomorrow", "today", "tonight", "ago")
+
+
+def starts_afresh(spans: Spans) -> bool:
+    """Drops everything up to "never mind", and says whether it did."""
+    resets = spans.of("edit", "reset")
+    if resets:
+        drop(*spans.all[: spans.all.index(resets[-1]) + 1])
+    return bool(resets)
+
+
+def without_chat(spans: Spans, context: Context) -> None:
+    for span in spans:
+        if span.role == "unknown" and _is_name(span, context):
+            span.role = "member"
+        elif _is_heading(span, context) or (span.role == "unknown" and _goes_on(span)):
+            span.role = "aside"
+        if span.role in ("aside", "judgement"):
+            for hidden in (*_name(span, spans, context), *_period(span, spans, context)):
+                spans.insert(hidden, span)
+    for span in spans.of("aside"):
+        if len(span.words) < 3 and span.after.role:
+            span.after.lead = span.lead + span.after.lead
+        drop(span)
+
+
+def _is_name(span: Span, context: Context) -> bool:
+    """Whether a word that the tagger could not place is a member's name, or the rest of one."""
+    joined = [f"{span.before.written} {span.written}"] * span.follows("member")
+    if span.after.role == "member" and not span.after.lead:
+        joined.append(f"{span.written} {span.after.written}")
+    is_plain = len(span.text) < 3 or any(w.text in context.vocabulary.words for w in span.words)
+    fits = context.find(span.text)
+    is_found = any(fit.whole or not (is_plain or fit.respelled) for fit in fits)
+    return is_found or any(map(context.find, joined))
+
+
+def _is_heading(span: Span, context: Context) -> bool:
+    """A purpose ahead of a colon, with a whole request after it: "For payroll: sales by rep"."""
+    is_first = not span.earlier(lambda other: other.role != "aside")
+    is_purpose = span.role in ("metric", "unknown") and span.lead[:1] in (("for",), ("re",))
+    is_whole = span.after.lead[:1] == (":",) and span.later(lambda other: other.role == "metric")
+    return is_first and is_purpose and bool(is_whole)
+
+
+def _goes_on(span: Span) -> bool:
+    """Whether an unknown word carries on an aside, and qualifies nothing after it."""
+    is_close = len(span.lead) <= 2 and all(map(str.isalpha, span.lead))
+    is_free = bool(span.after.lead) or span.after.role == "aside"
+    return span.before.role == "aside" and len(span.before.words) > 2 and is_close and is_free
+
+
+def _name(span: Span, spans: Spans, context: Context) -> Iterator[Span]:
+    names = whole_names(span.words, context)
+    if names and (span.role == "judgement" or not spans.has("member")):
+        start, end = max(names, key=lambda name: name[1] - name[0])
+        texts = [word.text for word in span.words[start:end]]
+        is_plain = all(text in context.vocabulary.words or text.isdigit() for text in texts)
+        is_holiday = span.words[end : end + 1] and span.words[end].text in ("friday", "monday")
+        if not is_plain and not is_holiday and len("".join(texts)) > 3:
+            yield Span("member", "", span.words[start:end], span.start + start, ("for",))
+
+
+def _period(span: Span, spans: Spans, context: Context) -> Iterator[Span]:
+    texts = [word.text for word in span.words]
+    for at, text in enumerate([] if spans.has("period") else texts):
+        following = texts[at + 1] if at + 1 < len(texts) else ""
+        is_named = context.vocabulary.roles(text).get("time") == "sure" and text not in _NOT_PAST
+        is_last = text == "last" and following in ("week", "month", "quarter", "year")
+        if is_named or is_last or _DATED.fullmatch(text):
+            size = 2 if is_last or _DATED.fullmatch(following) else 1
+            yield Span("period", "", span.words[at : at + size], span.start + at, ("in",))
+            return

@@ -1,0 +1,89 @@
+"""Plans a request for a judgement. The router names the analysis; this finds its scope."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from insight_agents.domain.plan import Plan
+from insight_agents.domain.question import Brief
+from insight_agents.planner.local.chat import starts_afresh
+from insight_agents.planner.local.compose.scope import scope
+from insight_agents.planner.local.context import Context, Refusal, not_understood
+from insight_agents.planner.local.figures import SURE, plan_figures, read
+from insight_agents.planner.local.resolve.dates import reads
+from insight_agents.planner.local.resolve.resolver import resolve
+from insight_agents.planner.local.spans import Span, Spans, drop, use
+from insight_agents.planner.local.tagging import Tagged
+
+_OF_ONE_METRIC = ("why", "performance", "trend", "seasonality", "anomalies", "forecast")
+_AHEAD = ("forecast", "pace", "stock")
+_THE_SHOP = frozenset(["business", "shop", "store", "we", "i", "things"])
+
+
+def plan_judgement(tagged: Tagged, brief: Brief) -> list[Plan]:
+    spans = read(tagged)
+    context = replace(tagged.context, previous=None) if starts_afresh(spans) else tagged.context
+    if not brief.both and _is_only_figures(spans, tagged, brief):
+        raise Refusal("not_mine")
+    if brief.confidence < SURE and tagged.operations["judgement"] < 0.5 and spans.has("unknown"):
+        raise not_understood(*spans.of("unknown"))
+    drop(*(span for span in spans if _is_loose(span, context)))
+    analyses = brief.analyses or ["performance"]
+    if analyses[0] in _OF_ONE_METRIC and not spans.has("metric"):
+        _find_metric(spans, tagged)
+    base = context.previous.plans[-1] if context.previous and _leans_back(spans, tagged) else None
+    use(*spans.of("number"), *(() if base else spans.of("ordinal")))
+    resolve(spans, context, base, future=analyses[0] in _AHEAD)
+    plan = scope(spans, context, analyses[0], base)
+    return [plan.model_copy(update={"analysis": analysis}) for analysis in analyses]
+
+
+def _is_only_figures(spans: Spans, tagged: Tagged, brief: Brief) -> bool:
+    """Against a router that is sure, it takes a question that is planned to the last word."""
+    if tagged.operations["figures"] <= SURE or spans.has("judgement"):
+        return False
+    if brief.confidence < SURE:
+        return True
+    if spans.has("change") or spans.had("dimension", "time") or not spans.has("metric"):
+        return False
+    with suppress(Refusal):
+        return bool(plan_figures(tagged, Brief(route="presenter")))
+    return False
+
+
+def _is_loose(span: Span, context: Context) -> bool:
+    """Words that were taken for a name or a date, but are only part of how a worry is put."""
+    senses = [context.vocabulary.roles(word.text) for word in span.words]
+    if span.role == "member":
+        naming = {"member", "nationality", "unknown"}
+        return all(own and not own.keys() & naming for own in senses) and not context.find(
+            span.text
+        )
+    if span.role != "period" or "time" in span.senses or any(map(str.isdigit, span.text)):
+        return False
+    is_dated = any(own.get("time") == "sure" for own in senses)
+    is_dated |= span.words[0].text in ("last", "past", "next", "since")
+    return not is_dated and not reads(span.words, context)
+
+
+def _find_metric(spans: Spans, tagged: Tagged) -> None:
+    """In "I worry about the Buy Box. Why is it low?", the metric is named only in passing."""
+    named = spans.of("member") + spans.of("period")
+    taken = {at for span in named for at in range(span.start, span.end)}
+    matches = tagged.context.vocabulary.matches([word.text for word in tagged.words])
+    found = [
+        Span("metric", senses["metric"], tagged.words[start:end], start)
+        for start, end, senses in matches
+        if senses.keys() == {"metric"} and start not in taken
+    ]
+    if found:
+        spans.insert(max(found, key=lambda span: len(span.words)))
+
+
+def _leans_back(spans: Spans, tagged: Tagged) -> bool:
+    """Whether it is about the last answer, as "why?" and "is that good?" are."""
+    if spans.has("reference") or spans.first("edit", "same", "swap", "fix", "add"):
+        return True
+    texts = {word.text for word in tagged.words}
+    is_own = spans.has("metric", "member") or bool(texts & _THE_SHOP)
+    is_pointed = bool(texts & {"that", "it", "this"}) and not spans.has("period")
+    return tagged.operations["edit"] > 0.5 or (not is_own and (len(texts) <= 5 or is_pointed))
