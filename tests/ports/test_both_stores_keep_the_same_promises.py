@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from moto import mock_aws
 
+from benchmarks.stage import BUCKET, TABLE, create_resources
 from insight_agents.domain.answer import Answer
 from insight_agents.errors import Conflict, InvalidInput, NotFound
 from insight_agents.ports.parcel import MAX_INLINE, pack, unpack
 from insight_agents.settings import Settings
 from insight_agents.wiring import Deps
-from tests.workflow.harness import BUCKET, TABLE, create_storage
 
 
 @pytest.fixture(params=["laptop", "aws"])
@@ -20,7 +20,7 @@ def stores(request, deps, home):
         yield deps
         return
     with mock_aws():
-        create_storage()
+        create_resources()
         yield Deps(Settings(home=home, bucket=BUCKET, table=TABLE, _env_file=None))
 
 

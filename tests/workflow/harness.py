@@ -13,13 +13,13 @@ from botocore.awsrequest import AWSResponse
 from botocore.response import StreamingBody
 from moto import mock_aws
 
+from benchmarks.stage import BUCKET, TABLE, create_resources
 from insight_agents import wiring
 from insight_agents.settings import Settings
 from insight_agents.workflow.service import Service, WorkflowFailed
 from insight_statemachine import machines
 
 ACCOUNT = "123456789012"
-BUCKET, TABLE = "shop-data", "records"
 
 
 def lambda_context(name):
@@ -32,24 +32,11 @@ def lambda_context(name):
     )
 
 
-def create_storage():
-    boto3.client("s3").create_bucket(Bucket=BUCKET)
-    boto3.client("dynamodb").create_table(
-        TableName=TABLE,
-        BillingMode="PAY_PER_REQUEST",
-        KeySchema=[
-            {"AttributeName": "shop", "KeyType": "HASH"},
-            {"AttributeName": "key", "KeyType": "RANGE"},
-        ],
-        AttributeDefinitions=[{"AttributeName": n, "AttributeType": "S"} for n in ("shop", "key")],
-    )
-
-
 @contextmanager
 def moto_service(home, **settings):
     """A Service whose `invoked` lists the functions that Step Functions has called."""
     with mock_aws(config={"stepfunctions": {"execute_state_machine": True}}):
-        create_storage()
+        create_resources()
         deps = wiring.Deps(
             Settings(home=home, bucket=BUCKET, table=TABLE, _env_file=None, **settings)
         )
