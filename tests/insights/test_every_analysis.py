@@ -7,8 +7,10 @@ import plotly.graph_objects as go
 import pytest
 
 from insight_agents.demo.simulation import write_exports
-from insight_agents.domain.plan import Analysis
+from insight_agents.domain.plan import Analysis, Plan
+from insight_agents.executor.execute import execute
 from insight_agents.insights import knowledge
+from insight_agents.shops.warehouse import open_warehouse
 from tests.insights.shops import Shop, flat
 
 DEMO_DAY = date(2026, 3, 12)
@@ -69,3 +71,12 @@ def test_an_unknown_product_is_declined_with_the_nearest(demo):
 def test_it_has_notes_a_prompt_and_examples(analysis):
     path = knowledge.load(analysis)
     assert path.description and path.notes and path.prompt and len(path.examples) >= 3
+
+
+@pytest.mark.parametrize("only", [{}, {"category": "Garden"}])
+def test_customers_are_counted_as_the_metrics_count_them(demo, only):
+    result = demo.ask("customers", today=DEMO_DAY, only=only)
+    names = ["customers", "returning_customers", "new_customers"]
+    plan = Plan(metrics=names, period=result.plan.period, filters=result.plan.filters)
+    counted = execute(plan, open_warehouse(demo.store, demo.name), DEMO_DAY)
+    assert result.tables[0].rows[0][1:] == counted.tables[0].rows[0]

@@ -55,6 +55,15 @@ class Study:
     def filtered(self, filters: list[Filter]) -> "Study":
         return replace(self, plan=self.plan.model_copy(update={"filters": filters}))
 
+    def whole_shop(self) -> "Study":
+        """Without the filters, but in the same currency."""
+        kept = [f for f in self.plan.filters if getattr(f, "dimension", None) == fields.CURRENCY]
+        return self.filtered(kept)
+
+    @property
+    def is_filtered(self) -> bool:
+        return len(self.whole_shop().plan.filters) < len(self.plan.filters)
+
     def only(self, dimension: str, *members: str) -> "Study":
         kept = MemberFilter(dimension=dimension, members=list(members))
         return self.filtered([*self.plan.filters, kept])
@@ -199,6 +208,11 @@ class Study:
         """The latest days that are loaded, or as many as there are."""
         loaded = self.loaded(metric)
         return Period(start=max(loaded.start, loaded.end - (days - 1) * DAY), end=loaded.end)
+
+    def days_holding(self, lines: int) -> int:
+        """Roughly how many days hold this many lines, to bound the work on a very large shop."""
+        rows = max(source.rows for source in self.catalogue.sources)
+        return lines * self.loaded(self.metric("sales")).days // max(rows, 1)
 
     def baseline(self, metric: Formula, period: Period, other: Period | None) -> Period | None:
         """As much of another period as has passed of this one, or None if it is not loaded."""

@@ -51,10 +51,8 @@ def analyse(study: Study) -> Story:
     dimension = study.require(study.split or study.product)
     study.require("order")
     sales = study.metric("sales")
-    a_day = max(s.rows for s in study.catalogue.sources) / study.loaded(sales).days
-    period = study.period(
-        sales, study.recent(sales, int(np.clip(MOST_LINES / (a_day or 1), 28, 730)))
-    )
+    days = min(max(study.days_holding(MOST_LINES), 28), 730)
+    period = study.period(sales, study.recent(sales, days))
     story, noun = Story(study, period), study.noun(dimension)
     pairs, orders, mixed = _pairs(study, dimension, period)
     story.ask(f"Top 10 {fmt.plural(noun)}", "What should I do next?")

@@ -17,6 +17,7 @@ from insight_agents.insights.study import Study, adds_over_days, too_thin
 DEFAULTS = ("conversion", "margin", "aov", "refund_rate", "acos", "buy_box", "sales")
 FEWEST = 4
 TOLD = 5
+_EARLIER = {"month": 12, "week": 26, "day": 28}
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ def _own(study: Study, metric: Formula, period: Period) -> Standard | None:
         and calendar.whole(period.start, grain).days != period.days
     ):
         return None
-    start = max(loaded.start, calendar.shift(period.start, grain, -24))
+    start = max(loaded.start, calendar.shift(period.start, grain, -_EARLIER[grain]))
     end = period.start - DAY if start < period.start else period.end
     values = study.whole_buckets([metric.ref], Period(start=start, end=end), grain)[
         metric.ref

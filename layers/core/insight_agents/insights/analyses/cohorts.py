@@ -5,9 +5,9 @@ import pandas as pd
 
 from insight_agents.augmenter import calendar
 from insight_agents.domain.plan import Grain, Period
-from insight_agents.executor.sql import quoted
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
+from insight_agents.insights.buyers import REACH, bought, buyers, joined
 from insight_agents.insights.story import Heading, Story
 from insight_agents.insights.study import Study, too_thin
 
@@ -92,38 +92,22 @@ def analyse(study: Study) -> Story:
     return story
 
 
-def activity(study: Study, period: Period, grain: Grain) -> pd.DataFrame:
-    """How many `customers` of each `cohort` bought in each `bucket`, which is `age` later."""
-    key = quoted(f"{study.customer}_key")
-    return (
-        study.lines(period, [study.customer])
-        .run(
-            f"SELECT cohort, bucket, date_diff('{grain}', cohort, bucket) AS age, count(*) AS "
-            "customers "
-            "FROM (SELECT unnest(buckets) AS bucket, list_min(buckets) AS cohort FROM "
-            f"(SELECT list(bucket) AS buckets FROM (SELECT DISTINCT {key} AS customer, "
-            f"date_trunc('{grain}', date)::DATE AS bucket FROM lines WHERE {key} IS NOT NULL) "
-            "GROUP BY customer)) GROUP BY 1, 2"
-        )
-        .df()
-    )
-
-
 def _counts(study: Study, period: Period, grain: Grain, latest: Period) -> pd.DataFrame:
     """Cohorts by age. An age that a cohort has not reached is NaN."""
-    rows = activity(study, period, grain)
+    rows = buyers(study, period, grain)
+    since = joined(rows, period, grain)
+    # Under a filter, a cohort is those whose very first order was within it.
+    kept = (since < REACH) & bought(rows, np.minimum(since, REACH))
+    rows, since = rows[kept], since[kept]
     if rows.empty:
-        raise too_thin("None of those sales has a known customer.")
-    counts = (
-        rows.pivot_table("customers", "cohort", "age")
-        .reindex(columns=range(MOST_AGES + 1))
-        .fillna(0)
-    )
-    reached = [
-        [calendar.shift(start.date(), grain, age) <= latest.start for age in range(MOST_AGES + 1)]
-        for start in counts.index
-    ]
-    return counts.where(np.array(reached))
+        raise too_thin("None of those sales was a known customer's first order.")
+    ages = {
+        age: np.where(since >= age, bought(rows, np.maximum(since - age, 0)), np.nan)
+        for age in range(MOST_AGES + 1)
+    }
+    counts = pd.DataFrame(ages).groupby(since).sum(min_count=1).iloc[::-1]
+    starts = [calendar.shift(latest.start, grain, -int(ago)) for ago in counts.index]
+    return counts.set_axis(pd.DatetimeIndex(starts))
 
 
 def _recent(story: Story, cohorts: pd.DataFrame, grain: Grain) -> str | None:

@@ -4,29 +4,32 @@ import pandas as pd
 
 from insight_agents.augmenter import calendar
 from insight_agents.domain.plan import Period
-from insight_agents.executor.sql import literal, quoted
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
-from insight_agents.insights.analyses.cohorts import activity
+from insight_agents.insights.buyers import bought, buyers, joined
 from insight_agents.insights.story import Story
-from insight_agents.insights.study import Study
+from insight_agents.insights.study import Study, Totals
 
 SETTLED = 90
 """Days of earlier data below which many who look new are not."""
-_COUNTS = ["customers", "new_customers", "returning_customers"]
+_KINDS = {"returning_customers": "Returning", "new_customers": "New"}
 
 
 def analyse(study: Study) -> Story:
     metric = study.metric("customers")
     period, loaded = study.period(metric), study.loaded(metric)
     story = Story(study, period)
-    now = _counts(study, period)
-    total, new, back = (now.get(ref, 0) for ref in _COUNTS)
+    story.baseline = baseline = study.baseline(metric, period, study.plan.compare)
+    periods = {"now": period, **({"before": baseline} if baseline else {})}
+    ever = Period(start=loaded.start, end=max(p.end for p in periods.values()))
+    rows = buyers(study, ever, "month", **periods)
+    now = _counts(rows, "now", period)
     story.ask(
         "Which of my best customers have gone quiet?",
         "Show retention by cohort",
         "Who are my top 10 customers?",
     )
+    total, back, new = now.values()
     if not total:
         story.say(f"No known customer bought{story.scope} {story.when}.")
         return story
@@ -36,27 +39,18 @@ def analyse(study: Study) -> Story:
         f"({story.share('Share returning', back / total)}) and "
         f"{story.figure('New customers', new, 'count')} new."
     )
-    then: dict[str, float] = {}
-    if baseline := study.baseline(metric, period, study.plan.compare):
-        story.baseline, then = baseline, _counts(study, baseline)
-        moves = [
-            story.went(study.metric(ref), now.get(ref, 0), then.get(ref, 0)) for ref in _COUNTS[1:]
-        ]
+    then = _counts(rows, "before", baseline) if baseline else None
+    if baseline and then:
+        moves = [story.went(study.metric(ref), now[ref], then[ref]) for ref in _KINDS]
         story.say(f"Against {calendar.name(baseline)}, {fmt.join(moves)}.")
     story.summary(now, then)
-    _spending(story, Period(start=loaded.start, end=period.end), now)
-    start = max(
-        loaded.start, min(period.start, calendar.shift(period.end.replace(day=1), "month", -12))
-    )
-    counts = activity(study, Period(start=loaded.start, end=period.end), "month")
-    counts = counts[counts["bucket"] >= pd.Timestamp(start.replace(day=1))]
-    months = counts.pivot_table("customers", "bucket", counts["age"] > 0, "sum")
-    table = story.plotted(
-        "Customers by month",
-        [("period", "Month", "time"), ("returning", "Returning", "count"), ("new", "New", "count")],
-        months.reindex(columns=[True, False]).fillna(0).itertuples(),
-    )
-    story.chart(charts.bar, table, "period", stacked=True)
+    _spending(story, rows)
+    if not study.is_filtered:
+        everyone = story.figure("Customers", len(rows), "count", when=ever)
+        again = float((rows["last"] > rows["first"]).mean())
+        share = story.figure("Share who came back", again, "rate", when=ever)
+        story.say(f"Of all {everyone} customers so far, {share} have come back on another day.")
+    _chart(story, rows, ever)
     if (period.start - loaded.start).days < SETTLED:
         story.notes.append(
             f"The data begins on {fmt.day(loaded.start)}, so anyone who last bought before that "
@@ -65,56 +59,36 @@ def analyse(study: Study) -> Story:
     return story
 
 
-def _counts(study: Study, period: Period) -> dict[str, float]:
-    totals = study.totals([*_COUNTS[:2], "sales"], period)
-    everyone, new = (totals.pop(ref, 0) for ref in _COUNTS[:2])
-    return dict(zip(_COUNTS, (everyone, new, everyone - new), strict=True)) | totals
+def _groups(rows: pd.DataFrame, column: str, period: Period) -> dict[str, "pd.Series[float]"]:
+    """What each returning customer spent in a period, and each new one."""
+    active = rows.dropna(subset=column)
+    is_new = active["first"] >= pd.Timestamp(period.start)
+    return dict(zip(_KINDS, (active[column][~is_new], active[column][is_new]), strict=True))
 
 
-def _spending(story: Story, ever: Period, now: dict[str, float]) -> None:
-    study, start = story.study, literal(story.period.start)
-    key = quoted(f"{study.customer}_key")
-    rows = (
-        study.lines(ever, [study.customer])
-        .run(
-            f"SELECT first >= {start} AS is_new, count(spent), coalesce(sum(spent), 0)::DOUBLE, "
-            "count(*), count(*) FILTER (last > first) "
-            "FROM (SELECT min(date) AS first, max(date) AS last, sum(sales) FILTER (date >= "
-            f"{start}) AS spent "
-            f"FROM lines WHERE {key} IS NOT NULL GROUP BY {key}) GROUP BY 1 ORDER BY 1"
-        )
-        .fetchall()
-    )
-    groups = [
-        ("New" if is_new else "Returning", count, spent)
-        for is_new, count, spent, _, _ in rows
-        if count
-    ]
-    sales = now.get("sales") or 1
-    unknown = sales - sum(spent for _, _, spent in groups)
+def _counts(rows: pd.DataFrame, column: str, period: Period) -> Totals:
+    counts: Totals = {ref: len(spent) for ref, spent in _groups(rows, column, period).items()}
+    return {"customers": sum(counts.values()), **counts}
+
+
+def _spending(story: Story, rows: pd.DataFrame) -> None:
+    sales = story.study.totals(["sales"], story.period).get("sales") or 1
+    groups = {_KINDS[ref]: g for ref, g in _groups(rows, "now", story.period).items() if len(g)}
     clauses = [
         f"{label.lower()} customers brought "
-        f"{story.share(f'{label} customers, share of sales', spent / sales)} of sales, "
-        f"at {story.money(f'{label} customers, sales each', spent / count)} each"
-        for label, count, spent in groups
+        f"{story.share(f'{label} customers, share of sales', spent.sum() / sales)} of sales, "
+        f"at {story.money(f'{label} customers, sales each', spent.mean())} each"
+        for label, spent in groups.items()
     ]
-    # Under a filter these rows know only of earlier purchases within it, unlike the counts above.
-    if [count for _, count, _ in groups] == [now[ref] for ref in _COUNTS[:0:-1] if now.get(ref)]:
-        story.paragraph(f"{fmt.upper('; '.join(clauses))}.")
-        listed = [
-            (label, count, spent, spent / sales, spent / count) for label, count, spent in groups
-        ]
-        if unknown >= 0.005:
-            listed.append(("Not known", None, unknown, unknown / sales, None))
-            story.say(
-                f"Another {story.share('Share of sales with no customer', unknown / sales)} has no "
-                "known customer."
-            )
-    else:
-        listed = [
-            (label, now.get(ref), None, None, None)
-            for label, ref in zip(("New", "Returning"), _COUNTS[1:], strict=True)
-        ]
+    story.paragraph(f"{fmt.upper('; '.join(clauses))}.")
+    listed: list[tuple[object, ...]] = [
+        (label, len(spent), spent.sum(), spent.sum() / sales, spent.mean())
+        for label, spent in groups.items()
+    ]
+    if (unknown := sales - rows["now"].sum()) >= 0.005 and rows["now"].any():
+        listed.append(("Not known", None, unknown, unknown / sales, None))
+        share = story.share("Share of sales with no customer", unknown / sales)
+        story.say(f"Another {share} has no known customer.")
     story.table(
         "New and returning customers",
         [
@@ -126,9 +100,16 @@ def _spending(story: Story, ever: Period, now: dict[str, float]) -> None:
         ],
         listed,
     )
-    everyone, again = sum(row[3] for row in rows), sum(row[4] for row in rows)
-    share = story.figure("Share who came back", again / everyone, "rate", when=ever)
-    story.say(
-        f"Of all {story.figure('Customers', everyone, 'count', when=ever)} customers so far, "
-        f"{share} have come back on another day."
+
+
+def _chart(story: Story, rows: pd.DataFrame, ever: Period) -> None:
+    since, months = joined(rows, ever, "month"), []
+    for ago in range(min(int(since.max()), 12), -1, -1):
+        active, start = bought(rows, ago), calendar.shift(ever.end.replace(day=1), "month", -ago)
+        months.append((start, (active & (since > ago)).sum(), (active & (since == ago)).sum()))
+    table = story.plotted(
+        "Customers by month",
+        [("period", "Month", "time"), ("returning", "Returning", "count"), ("new", "New", "count")],
+        months,
     )
+    story.chart(charts.bar, table, "period", stacked=True)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from insight_agents.augmenter.calendar import DAY
 from insight_agents.domain.plan import Period
 from insight_agents.executor.sql import literal, quoted
 from insight_agents.generator import charts
@@ -16,6 +17,7 @@ GAPS = 3
 SHORTEST_SILENCE = 60
 GONE = 365
 """After this long, and twice the silence that counts as quiet, a customer is past calling."""
+MOST_LINES = 3_000_000
 WON_BACK = 0.2
 TOLD = 3
 
@@ -35,7 +37,8 @@ def analyse(study: Study) -> Story:
     story.say(
         f"{story.count(len(quiet), 'regular customer')}{story.scope} had gone quiet by "
         f"{fmt.day(period.end)}, "
-        f"after spending {story.money('Past sales', quiet['spent'].sum())}. Contact these first:"
+        f"after spending {story.money('Past sales', quiet['spent'].sum())} since "
+        f"{fmt.day(period.start)}. Contact these first:"
     )
     story.items([_line(story, row) for _, row in quiet.head(TOLD).iterrows()])
     table = story.table(
@@ -59,7 +62,9 @@ def _period(study: Study) -> Period:
     """Silence is counted to the last loaded day, or old data would make everyone look lapsed."""
     metric = study.metric("customers")
     loaded = study.loaded(metric)
-    period = Period(start=loaded.start, end=study.period(metric, loaded).end)
+    end = study.period(metric, loaded).end
+    days = min(max(study.days_holding(MOST_LINES), GONE), (end - loaded.start).days)
+    period = Period(start=end - days * DAY, end=end)
     if period.days < SHORTEST_SILENCE + MONTH:
         raise too_thin(
             f"Telling who has gone quiet takes {SHORTEST_SILENCE + MONTH} days of orders, and "

@@ -65,7 +65,7 @@ def analyse(study: Study) -> Story:
             f"Nothing{story.scope} calls for action in the data up to {fmt.day(story.period.end)}: "
             "I found no slump, loss or shortage with real money in it."
         )
-    missing = [words for ref, words in _WOULD_HELP.items() if not study.filtered([]).has(ref)]
+    missing = [words for ref, words in _WOULD_HELP.items() if not study.whole_shop().has(ref)]
     story.summary(totals)
     if missing:
         story.notes.append(f"With {fmt.join(missing, 'or')} loaded I could check more.")

@@ -5,7 +5,6 @@ from dataclasses import replace
 from insight_agents.augmenter import calendar
 from insight_agents.domain.answer import Cause
 from insight_agents.domain.plan import MemberFilter, Period
-from insight_agents.executor.fields import CURRENCY
 from insight_agents.executor.terms import Formula
 from insight_agents.generator import format as fmt
 from insight_agents.insights import evidence
@@ -233,10 +232,9 @@ def _alongside(story: Story, change: Change, study: Study, member: str | None) -
 def _rest_of_shop(story: Story, change: Change, baseline: Period) -> str | None:
     """Whether a part of the shop only went the way of the whole."""
     study, metric = story.study, change.metric
-    whole = [f for f in study.plan.filters if getattr(f, "dimension", None) == CURRENCY]
-    if len(whole) == len(study.plan.filters):
+    if not study.is_filtered:
         return None
-    shop = study.filtered(whole)
+    shop = study.whole_shop()
     now, before = (shop.totals([metric.ref], p).get(metric.ref) for p in (story.period, baseline))
     if now is None or before is None:
         return None
