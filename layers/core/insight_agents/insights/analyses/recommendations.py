@@ -39,9 +39,9 @@ def analyse(study: Study) -> Story:
         _buy_box,
         stock.actions,
         ads.actions,
-        profit.actions,
+        discounts.actions,
     ]
-    finders += [discounts.actions, refunds.actions, lapsed.actions]
+    finders += [profit.actions, refunds.actions, lapsed.actions]
     found: list[Action] = []
     for finder in finders:
         with suppress(Declined):
