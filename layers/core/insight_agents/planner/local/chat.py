@@ -20,6 +20,7 @@ def starts_afresh(spans: Spans) -> bool:
 
 
 def without_chat(spans: Spans, context: Context) -> None:
+    _finish_opening(spans)
     for span in spans:
         if span.role == "unknown" and _is_name(span, context):
             span.role = "member"
@@ -32,6 +33,21 @@ def without_chat(spans: Spans, context: Context) -> None:
         if len(span.words) < 3 and span.after.role:
             span.after.lead = span.lead + span.after.lead
         drop(span)
+
+
+def _finish_opening(spans: Spans) -> None:
+    """An opening such as "for the VAT return" is chat to its end, whatever its last words."""
+    opening = spans.all[0] if spans.all else None
+    if not opening or opening.role != "aside" or opening.words[0].text != "for":
+        return
+    rest, span = [], opening.after
+    while span.role in ("metric", "dimension", "unknown", "aside") and not span.lead:
+        rest, span = [*rest, span], span.after
+    if span.lead[:1] in ((",",), (":",), ("i",), ("we",)) and opening.later(
+        lambda s: s.role == "metric" and s not in rest
+    ):
+        for part in rest:
+            part.role = "aside"
 
 
 def _is_name(span: Span, context: Context) -> bool:

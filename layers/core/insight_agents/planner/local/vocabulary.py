@@ -1,4 +1,9 @@
-"""The phrases that the planner knows: the general ones, and a shop's own column names."""
+"""The phrases that the planner knows: the general ones, and a shop's own column names.
+
+The files in `phrases/` hold `[role]`, then `meaning = "phrases"`, and are merged. A phrase may
+stand under several roles, and the tagger chooses between them. Plurals of metrics and dimensions
+are added on loading, and so are the synonyms in `domain/metrics.py`.
+"""
 
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,6 +22,14 @@ Named = dict[Phrase, tuple[str, str]]
 """The role and the name of the column that each phrase names."""
 
 LONGEST_PHRASE = 6
+# A phrase's first role in this order is the hint that the tagger was trained with.
+# fmt: off
+_PRECEDENCE = (
+    "metric", "verb", "money", "dimension", "member", "high", "low", "change", "versus",
+    "not", "share", "statistic", "count", "test", "ordinal", "reference", "contains", "band",
+    "running", "sort", "edit", "unknown", "time", "filler", "nationality",
+)
+# fmt: on
 OPTIONAL_COLUMNS = ("rating", "shipping_cost", "tax")
 _SUFFIXES = ("name", "description", "title", "id", "no", "number", "code", "type", "method")
 
@@ -34,11 +47,11 @@ _STAND_INS = {
 @cache
 def entries() -> dict[str, dict[str, list[str]]]:
     """Role, then meaning, then its phrases."""
-    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    listed = {
-        role: {meaning: _listed(text) for meaning, text in table.items()}
-        for role, table in tables.items()
-    }
+    listed: dict[str, dict[str, list[str]]] = {role: {} for role in _PRECEDENCE}
+    for path in sorted(Path(__file__).with_name("phrases").glob("*.toml")):
+        for role, table in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            for meaning, text in table.items():
+                listed[role].setdefault(meaning, []).extend(_listed(text))
     taken = {text for texts in listed["metric"].values() for text in texts}
     for metric in METRICS.values():
         names = [metric.label.lower(), *_listed(metric.synonyms)]

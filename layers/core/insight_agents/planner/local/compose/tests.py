@@ -78,6 +78,8 @@ def _worded(spans: Spans) -> Iterator[Test]:
         elif word.meaning == "between":
             if after.number and after.after.number:
                 yield Test([word, after, after.after], _between(after, after.after))
+        elif _is_target(after, spans):
+            use(word)
         elif after.number and not after.used and not is_trailing:
             is_hour = after.meaning == "clock" and word.meaning == "above"
             yield Test(
@@ -89,6 +91,12 @@ def _worded(spans: Spans) -> Iterator[Test]:
             yield Test([before, word], [(_OPERATORS[word.meaning], before.number)])
         elif word.text in ("only", "just", "exactly"):
             use(word)
+
+
+def _is_target(span: Span, spans: Spans) -> bool:
+    """In "how many products reach 80% of sales", the rows reach it together."""
+    is_most = span.number and span.number.percent and span.number.value >= 50
+    return bool(is_most and span.after.led_by("of") and spans.find(lambda other: other.entity))
 
 
 def _bare(spans: Spans) -> Iterator[Test]:

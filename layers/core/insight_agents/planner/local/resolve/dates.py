@@ -13,7 +13,7 @@ Pair = tuple[Period, Period]
 
 _LINKS = frozenset(["and", "to", "or", ",", "&", "-", "from", "between", "with", "over", "'s"])
 _SMALL = frozenset(["the", "of", "in", "for", "all", "a", "end", "at"])
-_OPENERS = ("since", "until", "till", "before", "after")
+_OPENERS = ("since", "until", "before", "after")
 _UNTIL = ("to", "through", "thru", "until", "till", "-")
 # "Through 2025" is that year, and "the six months from January to June" needs no count.
 _SPARE = re.compile(
