@@ -84,35 +84,37 @@ class Losses:
         listed = ", ".join(
             f"({a.id}, {b.id}, DATE '{b.span[0]}', DATE '{b.span[1]}', {b.rows})" for a, b in pairs
         )
+        # In steps, so that the versions meet by their keys before anything else is joined.
+        self.db.execute(f"""
+            CREATE OR REPLACE TEMP TABLE versions AS
+            SELECT _piece, md5_number(key) AS key, min(date) AS date, max(updated) AS updated,
+                   min(hash(item)) AS item
+            FROM ({versions}) GROUP BY ALL;
+            CREATE OR REPLACE TEMP TABLE met AS
+            SELECT a._piece AS earlier, b._piece AS later, key, a.date,
+                   a.item = b.item AS is_alike, a.updated > b.updated AS is_stale
+            FROM versions a JOIN versions b USING (key) WHERE a._piece <> b._piece;
+            DROP TABLE versions
+        """)
         # Plain tables may number their orders afresh in each file. So an order outside the newer
         # file's dates is taken to have moved only if it is of the same goods, and one of few.
-        is_same = (
-            "true"
-            if self.rule != "lines"
-            else "is_within OR (is_alike AND count(*) FILTER (NOT is_within) "
-            "OVER (PARTITION BY earlier, later) <= 1 + lines / 40)"
-        )
         self.db.execute(f"""
             CREATE OR REPLACE TEMP TABLE {self.name} AS
-            WITH versions AS MATERIALIZED (
-                SELECT _piece, key, min(date) AS date, max(updated) AS updated,
-                       min(hash(item)) AS item
-                FROM ({versions}) GROUP BY ALL
-            ), met AS (
-                SELECT earlier, later, a.key, lines, a.date BETWEEN first AND last AS is_within,
-                       a.item = b.item AS is_alike, a.updated > b.updated AS is_stale
-                FROM versions a JOIN versions b ON a.key = b.key
-                JOIN (VALUES {listed}) pairs(earlier, later, first, last, lines)
-                  ON a._piece = earlier AND b._piece = later
+            WITH pairs(earlier, later, first, last, lines) AS (VALUES {listed}), judged AS (
+                SELECT pairs.*, count(*) FILTER (date NOT BETWEEN first AND last) AS outside
+                FROM met JOIN pairs USING (earlier, later) GROUP BY ALL
             )
             SELECT if(is_stale, later, earlier) AS _loser, if(is_stale, earlier, later) AS _winner,
                    key AS _lost
-            FROM (SELECT *, {is_same} AS is_same FROM met) WHERE is_same
+            FROM met JOIN judged USING (earlier, later)
+            WHERE {self.rule != "lines"} OR date BETWEEN first AND last
+                OR (is_alike AND outside <= 1 + lines / 40);
+            DROP TABLE met
         """)
 
     def _is_lost(self, part: Part) -> str:
         if self.rule != "dates":
-            return f"_piece = _loser AND {_KEYS[self.rule]} = lost._lost"
+            return f"_piece = _loser AND md5_number({_KEYS[self.rule]}) = lost._lost"
         end = "end_date" if "end_date" in part.columns else "date"
         return f"_piece = _loser AND date <= lost._last AND {end} >= lost._first"
 

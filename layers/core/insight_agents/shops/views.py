@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from insight_agents.domain.catalogue import MEASURES, Catalogue, Dimension, Source, Span
 from insight_agents.executor import spans
+from insight_agents.loading.options import ROLES
 from insight_agents.shops.manifest import SHEETS, History, Part, Piece, Scan
 from insight_agents.shops.sql import MONEY, listed, quoted, text
 
@@ -21,8 +22,6 @@ LABELS = {
 }
 KEYS = {"product": "product_key", "customer": "customer_key"}
 OF_PRODUCTS = ("product", "sku", "asin", "category", "sub_category", "brand")
-_NAMED = (*OF_PRODUCTS, "order", "customer", "customer_id", "country", "state", "city", "region")
-_NAMED_TOO = ("channel", "campaign")
 
 
 def describe(shop: str, version: str, history: History) -> tuple[Catalogue, dict[str, list[Scan]]]:
@@ -88,6 +87,7 @@ class _Shop:
             for name, header in piece.dimensions.items():
                 headers[name] += [header] if header else []
         left_out = {code.casefold() for code in self.settings.leave_out}
+        own = {name for p in self.pieces if p.naming != "platform" for name in p.dimensions}
         found = []
         for name in dict.fromkeys(name for source in sources for name in source.dimensions):
             members = self.history.members.get(name)
@@ -98,9 +98,8 @@ class _Shop:
                 names, count = names + sorted(named), count + len(named)
             if name in ("product", "sku"):
                 names = [member for member in names if member.casefold() not in left_out]
-            is_own = name not in _NAMED + _NAMED_TOO and headers[name]
-            label = headers[name][0] if is_own else LABELS.get(name, name)
-            label = label.replace("_", " ")
+            is_own = name in own and name not in ROLES and headers[name]
+            label = (headers[name][0] if is_own else LABELS.get(name, name)).replace("_", " ")
             dimension = Dimension(
                 name=name,
                 label=label[:1].upper() + label[1:],
