@@ -11,7 +11,8 @@ from insight_agents.encoder.runtime import Encoder
 from insight_agents.planner.local.context import Context
 from insight_agents.planner.local.roles import hints
 from insight_agents.planner.local.spans import Span, Spans
-from insight_agents.planner.local.words import Word, split
+from insight_agents.planner.local.vocabulary import Senses
+from insight_agents.planner.local.words import NUMBER_WORDS, Word, split
 
 OPEN_ROLES = ("filler", "aside", "unknown", "judgement", "member", "period", "number")
 """Roles that any word may have. The others need a phrase from the vocabulary."""
@@ -20,11 +21,25 @@ OPEN_ROLES = ("filler", "aside", "unknown", "judgement", "member", "period", "nu
 _FLOOR = 2e-3
 _PHRASE_BONUS = 2.0
 _NAME_BONUS = 3.5
-_NOT_A_NAME = -3.0
+_UNLIKELY = -3.0
 # How sure the tagger must be to pass over a word that is not known to be filler.
 _SURE_FILLER = 0.9
 _WEIGHTY = frozenset(["not", "test", "high", "low", "change", "versus", "statistic", "member"])
 """A word with one of these senses is never filler, unless the vocabulary says that it may be."""
+_NEVER_DATES = frozenset(["high", "low", "metric", "change", "statistic", "share", "not"])
+_IN_NUMBERS = (
+    "a",
+    "am",
+    "pm",
+    "per",
+    "half",
+    "quarter",
+    "quarters",
+    "single",
+    "minus",
+    "to",
+    "and",
+)
 
 Chances = dict[str, float]
 
@@ -69,6 +84,8 @@ class Tagged:
         chances = list(self.chances)
         for span in spans:
             others = span.senses.keys() & chances[0].keys() - {span.role, "filler", "unknown"}
+            if span.senses.get("time") in ("all", "sure") and span.role != "period":
+                others.add("period")
             for at in range(span.start, min(span.end, len(chances))) if others else ():
                 total = sum(chances[at][role] for role in others)
                 chances[at] = {r: p / total * (r in others) for r, p in chances[at].items()}
@@ -88,7 +105,9 @@ class Tagged:
             for role in (role for role in OPEN_ROLES if role not in barred):
                 score = self._score(at, at + 1, role)
                 if role == "member" and "filler" in senses and not self._is_in_name(at):
-                    score += _NOT_A_NAME
+                    score += _UNLIKELY
+                elif role in ("period", "number") and senses and not _could_be(role, word, senses):
+                    score += 2 * _UNLIKELY
                 yield _Piece(at, at + 1, role, score)
             if is_weighty and not is_filler and chance["filler"] > 0.5:
                 yield from (
@@ -168,6 +187,15 @@ def whole_names(words: Sequence[Word], context: Context) -> list[tuple[int, int]
         return is_capitals or texts[start - 1 : end] == ["the", "us"]
 
     return [name for name in context.index.whole_names(texts) if is_meant(*name)]
+
+
+def _could_be(role: str, word: Word, senses: Senses) -> bool:
+    """Whether a word that the vocabulary knows can be part of a period, or of a number."""
+    if word.text in NUMBER_WORDS or not word.text.isalpha():
+        return True
+    if role == "number":
+        return bool(senses.keys() & {"money", "share", "ordinal"}) or word.text in _IN_NUMBERS
+    return not senses.keys() & _NEVER_DATES or "time" in senses or word.text == "most"
 
 
 def _respelled(word: Word, context: Context) -> Word:

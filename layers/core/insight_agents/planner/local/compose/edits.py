@@ -38,7 +38,9 @@ def is_follow_up(spans: Spans, chance: float) -> bool:
     """`chance` is the tagger's. A whole question with no word that points back stands alone."""
     opening = spans.all[0].lead[:3] if spans.all else spans.tail
     is_cued = any(word in _CUES for word in opening) or any(map(_points_back, spans))
-    has_metric = spans.has("metric", "verb", "count")
+    has_metric = spans.has("metric", "verb") or any(
+        s.after.role == "member" and not s.after.lead or s.after.entity for s in spans.of("count")
+    )
     has_noun = any(span.entity for span in spans)
     is_whole = (has_metric and spans.has("period", "dimension", "member")) or (
         has_noun and spans.has(*RANKS)
@@ -93,7 +95,10 @@ def _period(plan: Plan, new: Plan, draft: Draft) -> Update:
 
 def _in_year(old: Period | None, new: Period | None) -> Period | None:
     """After "March 2024", a bare "2023" is March 2023."""
-    if not (old and new and new.words.isdigit() and old.days < 360 and _NAMED.search(old.words)):
+    is_year = new and (new.words.isdigit() or new.words in ("last year", "this year"))
+    if not (old and new and is_year and old.days < 360 and _NAMED.search(old.words)):
+        return new
+    if new.end.year == old.end.year:
         return new
     period = calendar.moved(old, "year", new.end.year - old.end.year)
     return period.model_copy(update={"words": calendar.name(period)})
@@ -134,6 +139,8 @@ def _filters(plan: Plan, new: Plan, draft: Draft) -> Update:
         if same and isinstance(same[0], MemberFilter) and isinstance(rule, MemberFilter):
             if adds and not same[0].exclude and not rule.exclude:
                 update["dimensions"] = list(dict.fromkeys([*plan.dimensions, rule.dimension]))
+            if same[0].exclude and _goes_on_excluding(rule, same[0], spans):
+                rule = rule.model_copy(update={"exclude": True})
             added = _combined(same[0], rule, adds)
         elif rule.kind != "number" and rule.exclude:
             same, added = [], [rule]
@@ -148,6 +155,12 @@ def _filters(plan: Plan, new: Plan, draft: Draft) -> Update:
         whole = [rule for rule in filters if about(rule) in kept]
         update["share_of"] = plan.share_of.model_copy(update={"filters": whole})
     return update | {"filters": filters}
+
+
+def _goes_on_excluding(new: MemberFilter, old: MemberFilter, spans: Spans) -> bool:
+    """After "without Dublin", "and Cork too" leaves out both."""
+    is_more = any(span.text in ("too", "as well", "also") for span in spans.all)
+    return is_more and not set(new.members) & set(old.members)
 
 
 def _is_rival(old: Filter, new: Filter) -> bool:

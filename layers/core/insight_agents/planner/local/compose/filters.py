@@ -1,6 +1,8 @@
 """Members as filters: kept or left out, added up or set side by side."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 from insight_agents.domain.plan import Filter, MemberFilter, Period
 from insight_agents.planner.local.compose.draft import Draft
@@ -12,6 +14,8 @@ EXCLUDED = "excluded"
 _LISTS = ("and", "or", "&", "nor")
 _IN_LIST = (*_LISTS, ",", "+", "the", "/", "plus", "also", "in", "for", "from", "to")
 _APART = ("each", "separately", "respectively", "individually", "respective", "split")
+_AWAY = ("out", "aside")
+_PASSED = ("sold", "shipped", "money")
 _CORRECTS = ("not", "rather than", "instead of")
 
 
@@ -19,13 +23,14 @@ def read_denials(spans: Spans) -> None:
     """Finds what each "not" applies to: members and periods to leave out, or a slip to ignore."""
     _settle_but(spans)
     for denial in spans.each("not"):
-        before, target = denial.before, _target(denial, spans)
-        is_trailing = (
-            denial.follows("member")
-            and denial.words[-1].text.endswith("ed")
-            or denial.follows("member")
-            and denial.words[-1].text in ("out", "aside")
-        )
+        before, target = denial.before, _target(denial)
+        ending = denial.words[-1].text
+        is_trailing = denial.follows("member") and (ending.endswith("ed") or ending in _AWAY)
+        if target.role == "member" and _is_both_ways(denial):
+            kept = spans.insert(replace(target, lead=("with",)), denial)
+            spans.insert(denial.implies("versus", "versus"), denial)
+            kept.meaning = "side"
+            use(*(span for span in [before] if span.role == "versus"))
         if _is_slip(denial, target, spans):
             use(denial, target)
         elif denial.text == "out" and before.meaning == EXCLUDED:  # "leave Germany out"
@@ -38,33 +43,30 @@ def read_denials(spans: Spans) -> None:
             use(denial)
 
 
+def _is_both_ways(denial: Span) -> bool:
+    """ "With and without a coupon"."""
+    link = denial.before.lead if denial.follows("versus") else denial.lead[:-1]
+    return denial.text == "without" and link[-1:] == ("with",)
+
+
 def _settle_but(spans: Spans) -> None:
     """ "But" leaves something out after "every" or "all", and not in "the same but for France"."""
     for span in spans:
-        is_all = span.before.led_by("every", "all", "any", "each") or span.led_by(
-            "all", "everything"
-        )
+        is_all = span.before.led_by("every", "all", "any", "each") or span.led_by("all")
+        is_but = span.lead[:1] == ("but",) and span.led_only_by("but", "the")
         if span.is_a("not") and span.text == "but" and not is_all:
             use(span)
-        elif (
-            span.role == "member"
-            and is_all
-            and span.lead[:1] == ("but",)
-            and span.led_only_by("but", "the")
-        ):
+        elif span.role == "member" and is_all and is_but:
             spans.insert(span.implies("not", "not"), span)
 
 
-def _target(denial: Span, spans: Spans) -> Span:
+def _target(denial: Span) -> Span:
     """Skips the noun in "excluding sales to Germany" and the verb in "not sold in Germany"."""
     span = denial.after
     is_noun = (span.entity or span.is_a("metric", "sales")) and not span.counted
-    is_noun = (
-        is_noun
-        and span.after.lead
-        and denial.earlier(lambda s: s.role in ("metric", "verb", "dimension"))
-    )
-    if span.after.role == "member" and (is_noun or span.is_a("verb", "sold", "shipped", "money")):
+    is_asked = denial.earlier(lambda other: other.role in ("metric", "verb", "dimension"))
+    is_between = (is_noun and is_asked and span.after.lead) or span.is_a("verb", *_PASSED)
+    if span.after.role == "member" and is_between:
         use(span)
         return span.after
     return span
@@ -103,6 +105,7 @@ def _exclude(span: Span, forwards: bool) -> None:
 
 
 def read_filters(draft: Draft) -> None:
+    _the_others(draft)
     members = draft.spans.take("member")
     named = [span for span in members if span.meaning != EXCLUDED and span.filters]
     sides = _sides(named, members, draft)
@@ -117,6 +120,15 @@ def read_filters(draft: Draft) -> None:
             _listed(dimension, alike, draft)
 
 
+def _the_others(draft: Draft) -> None:
+    """As a follow-up, "and everywhere else?" turns the last filter round."""
+    rest = draft.spans.find(lambda s: s.role == "not" and s.words[-1].text in ("else", "others"))
+    named = [r for r in (draft.base.filters if draft.base else ()) if r.kind == "members"]
+    if rest and len(named) == 1 and not (named[0].exclude or draft.spans.has("member", "versus")):
+        rest.becomes("member", EXCLUDED)
+        rest.filters = [named[0].model_copy(update={"exclude": True})]
+
+
 def merged(spans: Sequence[Span], draft: Draft) -> list[Filter]:
     """Members of one dimension are alternatives, so they make one filter."""
     rules = [rule for span in spans for rule in span.filters]
@@ -125,19 +137,19 @@ def merged(spans: Sequence[Span], draft: Draft) -> list[Filter]:
         for rule in rules
         if rule.kind in ("members", "contains") and not rule.exclude
     ]
-    merged: dict[tuple[str, bool], list[str]] = {}
+    members: dict[tuple[str, bool], list[str]] = {}
     others: list[Filter] = []
     for rule in rules:
         if rule.kind == "members":
-            merged.setdefault((rule.dimension, rule.exclude), []).extend(rule.members)
+            members.setdefault((rule.dimension, rule.exclude), []).extend(rule.members)
         elif rule.kind == "contains" and not rule.exclude and named.count(rule.dimension) > 1:
             names = draft.context.index.names(rule.dimension).containing(rule.text)
-            merged.setdefault((rule.dimension, False), []).extend(names)
+            members.setdefault((rule.dimension, False), []).extend(names)
         else:
             others.append(rule)
     return [
         MemberFilter(dimension=dimension, members=list(dict.fromkeys(names)), exclude=exclude)
-        for (dimension, exclude), names in merged.items()
+        for (dimension, exclude), names in members.items()
     ] + others
 
 
@@ -146,13 +158,13 @@ def _compared(named: Sequence[Span], spans: Spans) -> tuple[Span, Span] | None:
     is_weighed = spans.has("versus") or any(span.meaning == "more" for span in spans)
     is_weighed |= spans.has(*RANKS) and not spans.had("dimension")
     is_dated = len(spans.of("period")) > 1 or any(s.meaning != "versus" for s in spans.of("versus"))
-    for first, second in zip(named, named[1:], strict=False):
+    for first, second in pairwise(named):
         link = second.earlier(lambda span: span.role in ("versus", "member", "period"))
-        if link and link.is_a("versus", "versus") and link.start > first.start:
+        if link and link.is_a("versus", "versus"):
             return first, second
-        if is_weighed and not is_dated and second.led_by("or", "and", "with", "to", "&"):
-            if spans.has("versus") or second.led_by("or"):
-                return first, second
+        links = ("or", "and", "with", "to", "&") if spans.has("versus") else ("or",)
+        if is_weighed and not is_dated and second.led_by(*links):
+            return first, second
     return None
 
 
@@ -188,14 +200,8 @@ def _listed(dimension: str, alike: list[Span], draft: Draft) -> None:
         use(*spans.of("change"))
     if dimension in draft.groups or any(s.family and s.meaning != "reference" for s in alike):
         return
-    if (
-        is_gap
-        or spans.says(*_APART)
-        or alike[0].meaning == "reference"
-        and not spans.says(*TOGETHER)
-        and not draft.named
-        or spans.says("their")
-    ):
+    is_pointed = alike[0].meaning == "reference" and not (spans.says(*TOGETHER) or draft.named)
+    if is_gap or is_pointed or spans.says(*_APART):
         draft.group(dimension)
     elif not (spans.says(*TOGETHER) or spans.has("share", *RANKS) or draft.summary):
         draft.group(dimension)

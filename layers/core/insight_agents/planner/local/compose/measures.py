@@ -41,10 +41,12 @@ _WITH_METRIC = {
     ("customers", "returning_customers"): "returning_customers",
 }
 _INSIDE_COUNT = ("'s", "of", "my", "our", "the", "total", "active", "all")
+_COUNTS = ("orders", "customers", "order_items", "new_customers", "refunded_units", "sessions")
 _MINUS = ("net of", "less", "minus", "after", "net", "excluding", "taking out", "take out")
 
 
 def read_measures(draft: Draft) -> None:
+    _bare_noun(draft)
     for count in draft.spans.each("count"):
         _count(count, draft)
     _net(draft)
@@ -57,6 +59,18 @@ def read_measures(draft: Draft) -> None:
         if not draft.catalogue.column(span.meaning):
             message = f"Your data has no {span.meaning.replace('_', ' ')} column."
             raise Refusal("no_data", message, [span])
+
+
+def _bare_noun(draft: Draft) -> None:
+    """As a follow-up, "what about orders" asks for their number."""
+    nouns = [span for span in draft.spans if span.role not in ("edit", "period", "member")]
+    for span in nouns if draft.base and len(nouns) == 1 else ():
+        if (
+            span.is_a("dimension", "order", "customer")
+            and span.is_plural
+            and not span.led_by("which")
+        ):
+            span.becomes("metric", count_of(span.meaning))
 
 
 def _count(count: Span, draft: Draft) -> None:
@@ -74,11 +88,17 @@ def _count(count: Span, draft: Draft) -> None:
         _count_noun(noun, is_distinct, draft)
     elif count.meaning == "distinct":
         use(count)
+    elif count.after.role in ("metric", "dimension", "number") and not count.after.lead:
+        raise not_understood(count.after)
     else:
         count.becomes("metric", "units")
         base = draft.base
         if base and base.having and base.dimensions and not draft.spans.has("verb", "member"):
             count.meaning, count.counted = count_of(base.dimensions[0]), base.dimensions[0]
+        elif (
+            base and base.metrics[:1] and base.metrics[0] in _COUNTS and not draft.spans.has("verb")
+        ):
+            count.meaning = base.metrics[0]
         use(*parts[1:])
 
 
@@ -130,7 +150,6 @@ def _count_noun(noun: Span, is_distinct: bool, draft: Draft) -> None:
 def _net(draft: Draft) -> None:
     """Sales less refunds and discounts are net sales, and after costs they are profit."""
     spans = draft.spans
-    parts = {name for name in ("refunds", "discounts") if is_offered(name, draft.catalogue)}
     for word in (span for span in spans if span.text in _MINUS and span.after.role == "metric"):
         taken = [word.after]
         while taken[-1].after.role == "metric" and taken[-1].after.led_by(*AND):
@@ -138,18 +157,24 @@ def _net(draft: Draft) -> None:
         names = {span.meaning for span in taken}
         others = [span for span in spans.of("metric") if span is not word and span not in taken]
         total = next((s for s in others if s.meaning in ("sales", "net_sales", "profit")), None)
-        meaning = total.meaning if total else "sales"
-        if "cogs" in names:
-            meaning = "profit"
-        elif meaning == "sales" and "refunds" in names and names >= parts - {"refunds"}:
-            meaning = "net_sales" if names <= {"refunds", "discounts"} else meaning
-        if meaning != "sales" and (total or not others):
+        meaning = _net_of(total.meaning if total else "sales", names, draft)
+        if meaning and (total or not others):
             use(*taken, word if total else None)
             (total or word).becomes("metric", meaning)
     if spans.first("metric", "sales") or spans.has("verb"):  # sales are before both already
         for span in spans.of("metric", "refunds", "discounts"):
             if span.before.text == "before" or span.led_by("gross"):
                 use(span, span.before if span.before.text == "before" else None)
+
+
+def _net_of(total: str, taken: set[str], draft: Draft) -> str | None:
+    """The metric that takes exactly these off, or that has taken them off already."""
+    deducted = {"refunds", "discounts"}
+    if (total == "profit" or "cogs" in taken) and taken <= {*deducted, "cogs", "fees", "ad_spend"}:
+        return "profit"
+    loaded = {name for name in deducted if is_offered(name, draft.catalogue)}
+    is_exact = total == "net_sales" or ("refunds" in taken and taken >= loaded)
+    return "net_sales" if total != "profit" and taken <= deducted and is_exact else None
 
 
 def _pairs(spans: Spans) -> None:
@@ -230,6 +255,8 @@ def _verbs(draft: Draft) -> None:
     for verb in spans.of("verb"):
         for span in spans.of("metric"):
             joint = _WITH_VERB.get((span.meaning, verb.meaning))
+            if joint == "repeat_customers" and len(spans.of("period")) > 1:
+                continue  # those of one period who came back in another
             if joint and spans.has("share") and span.start < verb.start:
                 verb.becomes("metric", joint)  # the part, of which the metric is the whole
             elif joint and not (span.meaning == "sales" and verb.start < span.start and span.lead):

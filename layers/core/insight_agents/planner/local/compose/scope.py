@@ -9,8 +9,9 @@ from insight_agents.planner.local.compose.edits import edit
 from insight_agents.planner.local.compose.filters import EXCLUDED, merged, read_denials
 from insight_agents.planner.local.compose.measures import read_measures
 from insight_agents.planner.local.compose.metrics import metric_of
+from insight_agents.planner.local.compose.superlatives import superlatives
 from insight_agents.planner.local.compose.timing import leave_out
-from insight_agents.planner.local.context import Context
+from insight_agents.planner.local.context import Context, Refusal
 from insight_agents.planner.local.resolve.dates import halves
 from insight_agents.planner.local.spans import GRAINS, RANKS, Span, Spans, use
 
@@ -19,6 +20,8 @@ def scope(spans: Spans, context: Context, analysis: Analysis, base: Plan | None)
     """Loose wording is forgiven here, but no member, exclusion or period is passed over."""
     draft = Draft(spans, context, base)
     use(*spans.of("count"), *spans.of("statistic"), *spans.of("metric", "lag", "overview"))
+    if any(phrase.noun and phrase.number for phrase in superlatives(spans)):
+        raise Refusal("not_mine")  # an analysis has no way to pick "the top 3 states"
     read_measures(draft)
     read_denials(spans)
     draft.metrics = list(dict.fromkeys(metric_of(s, context.catalogue) for s in spans.of("metric")))
@@ -72,7 +75,7 @@ def _periods(draft: Draft, analysis: Analysis) -> None:
     elif draft.period and (step := spans.first("versus", *GRAINS)):
         draft.compare = calendar.moved(draft.period, cast(Grain, step.meaning), -1)
     for span in spans.of("period", EXCLUDED):
-        leave_out(span.period, draft)
+        leave_out(span, draft)
 
 
 def _is_baseline(span: Span) -> bool:

@@ -1,5 +1,7 @@
 """Decides what a question's periods are for: its scope, a comparison, or a series."""
 
+import re
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import cast
 
@@ -22,7 +24,29 @@ from insight_agents.planner.local.resolve.dates import halves, read
 from insight_agents.planner.local.spans import AND, GRAINS, TOGETHER, WHICH, Span, use
 
 _LENGTH = {"day": 1, "week": 7, "month": 31, "quarter": 92, "year": 366}
+_ONE_BEFORE = re.compile(r"(?:the |its )?(?:(?:previous|prior|preceding) (\w+)|(\w+) before)")
 _LATELY = "last 30 days"
+
+
+@dataclass
+class _Said:
+    """The question's words about time."""
+
+    dated: list[Span]
+    changes: list[Span]
+    versus: list[Span]
+    step: Grain | None
+    """The unit in "month on month"."""
+    is_weighed: bool
+    """One thing is set against another, by "vs" or by "more"."""
+
+    @property
+    def periods(self) -> list[Period]:
+        return [span.period for span in self.dated if span.period]
+
+    @property
+    def moves(self) -> bool:
+        return bool(self.changes or self.step)
 
 
 def read_periods(draft: Draft) -> None:
@@ -32,50 +56,63 @@ def read_periods(draft: Draft) -> None:
     use(*spans.of("period", "now"))
     if spans.take("period", "vague") and not spans.has("period"):
         draft.period = read(_LATELY, draft.context)
+    said = _take(draft)
+    if len(said.dated) > 1:
+        _many(said, draft)
+    elif said.dated:
+        _one(said, draft)
+    elif said.moves:
+        _change(said.step, [], draft)
+    has_sides = draft.groups or draft.filters or draft.sides or len(spans.of("metric")) > 1
+    if said.versus and len(said.dated) < 2 and not (said.moves or draft.compare or has_sides):
+        raise not_understood(*said.versus)
+    for change in said.changes:
+        _keep_those_that_moved(change, draft)
+    for span in sorted(excluded, key=lambda span: -span.start):
+        leave_out(span, draft)
+
+
+def _take(draft: Draft) -> _Said:
+    spans = draft.spans
     dated, changes = spans.take("period"), spans.take("change")
     step = next((cast(Grain, span.meaning) for span in spans.take("versus", *GRAINS)), None)
     versus = spans.take("versus")
+    grain = draft.grain or (draft.base.grain if draft.base else None)
+    for span in dated[-1:] if grain and (changes or versus) else ():
+        # In a series, "the month before" is each month's own.
+        if (before := _ONE_BEFORE.fullmatch(span.text)) and grain in before.groups():
+            dated, step, versus = dated[:-1], grain, []
     is_weighed = bool(versus) or any(span.meaning == "more" for span in spans.all)
-    periods = [span.period for span in dated if span.period]
-    for span in dated[:1] if len(dated) == 1 else ():
-        _each_of(span, draft)
-        is_change = changes or (is_weighed and not draft.groups and not draft.sides)
-        if is_change and not step and not draft.grain:
-            periods = list(halves(span, draft.context) or periods)
-    if (
-        len(periods) == 2
-        and (changes or step or is_weighed)
-        and not _is_listed(dated, is_weighed, draft)
-    ):
-        _compare(periods, draft)
-    elif len(periods) > 1:
-        _several(periods, dated, bool(versus), draft)
-        if changes or step:
-            _change(step, dated, draft)
-    elif periods and _is_baseline(dated[0], is_weighed, draft):
-        draft.period, draft.compare = _present(periods[0], dated[0], draft), periods[0]
-    elif periods and draft.grain == "year" and _is_yearly(dated[0]):
-        draft.filters.append(_every_year(periods[0]))
+    return _Said(dated, changes, versus, step, is_weighed)
+
+
+def _one(said: _Said, draft: Draft) -> None:
+    span, period = said.dated[0], said.periods[0]
+    is_long = period.unit and period.days > _LENGTH[period.unit]
+    if span.led_by("each", "every") and period.unit and is_long and not draft.grain:
+        draft.group(period.unit)  # "for each of the last four months"
+    is_move = said.changes or (said.is_weighed and not draft.groups and not draft.sides)
+    ends = halves(span, draft.context) if is_move and not (said.step or draft.grain) else None
+    if ends:
+        _compare(list(ends), draft)
+    elif _is_baseline(span, said, draft):
+        draft.period, draft.compare = _present(period, span, draft), period
+    elif draft.grain == "year" and _is_yearly(span):
+        draft.filters.append(_every_year(period))
     else:
-        draft.period = periods[0] if periods else draft.period
-        if changes or step:
-            _change(step, dated, draft)
-        elif versus and not (
-            draft.groups or draft.filters or draft.sides or len(spans.of("metric")) > 1
-        ):
-            raise not_understood(*versus)
-    for change in changes:
-        _keep_those_that_moved(change, draft)
-    for span in excluded:
-        leave_out(span.period or read(_LATELY, draft.context), draft)
+        draft.period = period
+        if said.moves:
+            _change(said.step, said.dated, draft)
 
 
-def _each_of(span: Span, draft: Draft) -> None:
-    """ "For each of the last four months" is a series."""
-    period = span.period
-    if span.led_by("each", "every") and not draft.grain and period and period.unit:
-        if period.days > _LENGTH[period.unit]:
-            draft.group(period.unit)
+def _many(said: _Said, draft: Draft) -> None:
+    is_pair = len(said.dated) == 2 and (said.moves or said.is_weighed)
+    if is_pair and not _is_listed(said.dated, said.is_weighed, draft):
+        _compare(said.periods, draft)
+        return
+    _several(said.periods, said.dated, bool(said.versus), draft)
+    if said.moves:
+        _change(said.step, said.dated, draft)
 
 
 def _is_listed(dated: list[Span], is_weighed: bool, draft: Draft) -> bool:
@@ -97,7 +134,7 @@ def _several(periods: list[Period], dated: list[Span], is_compared: bool, draft:
     spans = draft.spans
     inner, *_, outer = sorted(periods, key=lambda period: period.days)
     if len(periods) == 2 and outer.start <= inner.start and inner.end <= outer.end:
-        if dated[1].led_by("and", "&"):
+        if dated[1].led_by("and", "&") or is_compared:
             draft.apart = [inner, outer]
         draft.period = inner
         return
@@ -118,7 +155,7 @@ def _several(periods: list[Period], dated: list[Span], is_compared: bool, draft:
     draft.period = Period(start=periods[0].start, end=max(p.end for p in periods), unit=unit)
     gaps = [(a.end + DAY, b.start - DAY) for a, b in pairwise(periods) if a.end + DAY < b.start]
     for start, end in gaps:
-        leave_out(Period(start=start, end=end), draft)
+        _cut_out(Period(start=start, end=end), None, draft)
     if unit and not draft.grain and not is_added:
         draft.group(unit)
         draft.optional += [unit] * (not is_apart)
@@ -126,9 +163,18 @@ def _several(periods: list[Period], dated: list[Span], is_compared: bool, draft:
         draft.having.append(Condition(metric="sales", op="!=", value=0))
 
 
-def leave_out(period: Period | None, draft: Draft) -> None:
-    assert period
+def leave_out(span: Span, draft: Draft) -> None:
+    """Over several years, "without December" leaves out every December."""
+    if not span.period:
+        raise not_understood(span)
     scope = draft.period or (draft.base.period if draft.base else None)
+    if _is_yearly(span) and (not scope or scope.days > _LENGTH["year"]):
+        draft.filters.append(_every_year(span.period).model_copy(update={"exclude": True}))
+    else:
+        _cut_out(span.period, scope, draft)
+
+
+def _cut_out(period: Period, scope: Period | None, draft: Draft) -> None:
     if scope and period.start <= scope.start <= period.end < scope.end:
         draft.period = Period(start=period.end + DAY, end=scope.end)
     elif scope and scope.start < period.start <= scope.end <= period.end:
@@ -138,19 +184,13 @@ def leave_out(period: Period | None, draft: Draft) -> None:
         draft.filters.append(SubsetFilter(dimension=TIME, plan=days, exclude=True))
 
 
-def _is_baseline(span: Span, is_weighed: bool, draft: Draft) -> bool:
+def _is_baseline(span: Span, said: _Said, draft: Draft) -> bool:
     """ "Up on last year" and "against last month" leave the present period unsaid."""
-    before = span.before
-    is_after = before.is_a("versus", "versus") and before.text not in ("compare", "comparing")
-    is_after |= (
-        draft.spans.had("change")
-        and span.led_by("on", "from")
-        and not draft.grain
-        and not draft.spans.had("versus", *GRAINS)
-        and " to " not in span.text
-    )
-    is_follow_up = draft.base and is_weighed and not (draft.groups or draft.filters)
-    return is_after or bool(is_follow_up)
+    if span.before in said.versus and span.before.text not in ("compare", "comparing"):
+        return True
+    if said.changes and span.led_by("on", "from") and not (draft.grain or said.step):
+        return bool(span.period and span.period.unit != "day")
+    return bool(draft.base and said.is_weighed and not (draft.groups or draft.filters))
 
 
 def _present(baseline: Period, span: Span, draft: Draft) -> Period:

@@ -15,11 +15,20 @@ _LINKS = frozenset(["and", "to", "or", ",", "&", "-", "from", "between", "with",
 _SMALL = frozenset(["the", "of", "in", "for", "all", "a", "end", "at"])
 _OPENERS = ("since", "until", "before", "after")
 _UNTIL = ("to", "through", "thru", "until", "till", "-")
-# "Through 2025" is that year, and "the six months from January to June" needs no count.
-_SPARE = re.compile(
-    r"^(?:through|thru) (?=\d{4}$)|^(?:the )?\w+ (?:day|week|month|quarter)s (?=from |between )"
-)
 _THE_UNIT = re.compile(r"^the (?:whole |full )?(week|month|quarter|year)$")
+_MONTHS = "|".join(calendar.MONTHS).lower()
+# Wordings that mean a period only within a question, and what they come to.
+_REWORDED = [
+    (re.compile(pattern), plain)
+    for pattern, plain in (
+        (r"^(?:through|thru) (?=\d{4}$)", ""),
+        (r"^(?:the )?\w+ (?:day|week|month|quarter)s (?=from |between )", ""),
+        (r"^(?:the )?(?:(?:last|prior|previous) (?:year to date|ytd)|[lp]ytd)$", "ytd last year"),
+        (rf"\b({_MONTHS}|spring|summer|autumn|winter) months?$", r"\1"),
+        (r"^(?:up to|until|through) (.+ this year)$", r"from the start of this year to \1"),
+        (_THE_UNIT.pattern, r"this \1"),
+    )
+]
 
 
 def resolve_periods(spans: Spans, context: Context, anchor: Period | None, future: bool) -> None:
@@ -47,7 +56,9 @@ def read(text: str, context: Context, anchor: Period | None = None) -> Period | 
 
 
 def _plain(text: str) -> str:
-    return _THE_UNIT.sub(r"this \1", _SPARE.sub("", text))
+    for pattern, plain in _REWORDED:
+        text = pattern.sub(plain, text)
+    return text
 
 
 def halves(span: Span, context: Context) -> Pair | None:
@@ -69,6 +80,14 @@ def _pair(dated: list[Span], spans: Spans, anchor: Period | None, context: Conte
         return pair and (pair[1], pair[0])
     if len(dated) != 2 or anchor or re.fullmatch(r"that (same )?\w+|then", texts[1]):
         return None
+    if (
+        texts[0].isdigit()
+        and (second := read(texts[1], context))
+        and second.days < 300
+        and _is_compared(spans)
+    ):
+        pair = periods.resolve_pair(texts[1], texts[0], context.today, context.week_start)
+        return pair and (pair[1], pair[0])  # "2024 vs 2025 for January to June"
     nested = None if _is_compared(spans) else _nested(texts, context)
     return nested or periods.resolve_pair(texts[0], texts[1], context.today, context.week_start)
 
@@ -108,23 +127,51 @@ def _filler(texts: Sequence[str]) -> list[Word]:
 
 
 def _mend(spans: Spans, context: Context) -> None:
-    """Joins a period that the tagger cut in two, or whose "since" it took for filler."""
+    """Puts right the edges of periods, which is where the tagger most often slips."""
     drop(*(s for s in spans.of("period") if all(word.text in _SMALL for word in s.words)))
     for span in spans.each("period"):
-        size = next((n for n in (2, 1) if span.lead[-n:][:1] and span.lead[-n:][0] in _OPENERS), 0)
-        if opener := span.lead[-size:] if size else ():
-            span.words = _filler(opener) + span.words
-            span.lead, span.start = span.lead[: -len(opener)], span.start - len(opener)
-        is_count = read_number([span.words[-1].text]) and not reads(span.words, context)
-        if is_count and span.after.is_a("dimension", *GRAINS) and not span.after.lead:
-            span.words = span.words + span.after.words
-            span.absorb(span.after)
+        _take_opener(span)
+        if not reads(span.words, context):
+            _give_up_unit(span, spans, context)
+            _complete(span, context)
         while (part := span.after).role == "period" and _continues(part, spans):
             joined = [*span.words, *_filler(part.lead), *part.words]
             if not reads(joined, context):
                 break
             span.words = joined
             span.absorb(part)
+
+
+def _take_opener(span: Span) -> None:
+    """A "since" that was taken for filler."""
+    opener = span.lead[-2:] if span.lead[-1:] == ("the",) else span.lead[-1:]
+    if opener and opener[0] in _OPENERS:
+        span.words = _filler(opener) + span.words
+        span.lead, span.start = span.lead[: -len(opener)], span.start - len(opener)
+
+
+def _give_up_unit(span: Span, spans: Spans, context: Context) -> None:
+    """The unit in "the best quarter of 2024" is what is ranked."""
+    unit, *rest = span.words
+    grain = context.vocabulary.roles(unit.text).get("dimension")
+    if grain in GRAINS and (not rest or reads(rest, context)):
+        spans.insert(Span("dimension", grain, [unit], span.start, span.lead), span)
+        span.words, span.lead, span.start = rest or [unit], ("of",), span.start + 1
+        drop(*([] if rest else [span]))
+
+
+def _complete(span: Span, context: Context) -> None:
+    """A bare number takes the unit after it, or the month at the end of its list."""
+    ending = span.words[-1].text
+    if span.used or not (ending[0].isdigit() or read_number([ending])):
+        return
+    if span.after.is_a("dimension", *GRAINS) and not span.after.lead:
+        span.words = span.words + span.after.words
+        span.absorb(span.after)
+    elif span.after.role == "period" and span.after.led_by("and", ","):
+        last = span.later(lambda other: other.role == "period" and len(other.words) > 1)
+        if last and last.words[0].text[0].isdigit() and reads(span.words + last.words[1:], context):
+            span.words = span.words + last.words[1:]
 
 
 def _continues(part: Span, spans: Spans) -> bool:

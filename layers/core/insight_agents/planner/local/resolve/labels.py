@@ -12,6 +12,7 @@ _KIN = (GOODS[3:], PEOPLE)
 _BETWEEN = ("is", "was", "=", ":", "#", "no", "number", "id", "of", "the", ".")
 _YES = frozenset(["yes", "y", "true"])
 _WITH = ("with", "using", "used", "use", "had", "have", "having")
+_OPTIONAL = ("coupon", "promo", "discount", "voucher", "gift", "referr", "affiliate", "campaign")
 _MOST_CODES = 500
 
 
@@ -41,6 +42,22 @@ def split_off_label(span: Span, spans: Spans, context: Context) -> bool:
             span.words, span.senses = name, context.vocabulary.of(name)
             return True
     return False
+
+
+def read_numbered(spans: Spans, context: Context) -> None:
+    """A number after a label is a member, if there is one so numbered: "rep 3" for Rep-03."""
+    for span in spans.of("number"):
+        label = span.before
+        if not (span.text.isdigit() and label.entity and span.led_only_by("#", "no", "number")):
+            continue
+        if label.is_plural or label.is_governed or not context.has(label.entity):
+            continue
+        numbers = [span.text.zfill(width) for width in range(1, 5)]
+        for text in [span.text, *(f"{label.text} {number}" for number in numbers)]:
+            if fits := [fit for fit in context.find(text, labels_of(span, context)) if fit.whole]:
+                span.becomes("member", "")
+                span.filters = [MemberFilter(dimension=fits[0].dimension, members=fits[0].names)]
+                break
 
 
 def drop_label(span: Span) -> None:
@@ -91,7 +108,7 @@ def read_flags(spans: Spans, context: Context) -> None:
         members = [name for name in known.examples if name.casefold() in _YES]
         is_having = span.led_by(*_WITH) or span.before.is_a("not")
         if not members and is_having and not span.is_plural and known.count <= _MOST_CODES:
-            is_optional = known.name not in (*GOODS, *PEOPLE, "order")
+            is_optional = any(stem in known.name for stem in _OPTIONAL)
             members = list(context.index.names(known.name).names) if is_optional else []
         if members:
             span.becomes("member", "flag")

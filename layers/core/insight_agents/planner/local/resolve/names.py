@@ -13,6 +13,7 @@ from insight_agents.planner.local.resolve.labels import (
     labels_of,
     read_flags,
     read_literals,
+    read_numbered,
     split_off_label,
 )
 from insight_agents.planner.local.spans import RANKS, Span, Spans
@@ -25,6 +26,7 @@ _LINKS = ("and", "&", ",", "or", "in", "for", "/", "-", "+", "from", "to")
 def resolve_members(spans: Spans, context: Context) -> None:
     read_literals(spans, context)
     read_flags(spans, context)
+    read_numbered(spans, context)
     _join_parts(spans, context)
     failures = []
     for span in spans.each("member"):

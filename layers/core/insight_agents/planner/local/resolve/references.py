@@ -42,8 +42,19 @@ def _points_back(span: Span, spans: Spans) -> bool:
     if span.role in RANKS:
         return is_one and spans.has("metric", "dimension", "verb") and not span.after.led_by("by")
     # In "top products and their profit", the word points at this question's own rows.
-    is_own = span.earlier(lambda other: other.role in ("dimension", "member"))
-    return span.role == "reference" and not (is_own and span.text in (*_OWNERS, "they", "it"))
+    is_own = span.earlier(
+        lambda other: other.role in ("dimension", "member") and other.text != "who"
+    )
+    return span.role == "reference" and not (is_own and span.text in (*_OWNERS, "they"))
+
+
+def point_at_periods(spans: Spans, turn: Turn) -> None:
+    """After "our best month", "that month" is the row and not the period that was searched."""
+    plan = turn.plans[-1]
+    for span in spans.of("period") if plan.limit and plan.grain and turn.shown else ():
+        if span.text in (f"that {plan.grain}", f"that same {plan.grain}", "then"):
+            label = span.implies("dimension", str(plan.grain))
+            spans.swap(span, [span.implies("reference", "one", *span.lead), label])
 
 
 def _rows(span: Span, shown: list[Row], is_named: bool) -> list[Row]:
