@@ -157,3 +157,13 @@ def test_every_split_adds_up_to_the_change(tmp_path_factory, lines):
 @pytest.mark.parametrize("kind", [*planted.KINDS, "broad", "steady"])
 def test_a_planted_cause_comes_first_and_none_is_made_up(kind):
     assert [detail for _, passed, detail in causes.trial(1, kind) if not passed] == []
+
+
+def test_a_question_about_a_products_price_finds_the_last_change_and_what_it_did(home):
+    dearer = flat("2025-03-01", Mug=6, Tray=5).assign(unit_price=15.0)
+    table = pd.concat([flat("2025-01-01", "2025-02-28", Mug=10, Tray=5), dearer])
+    why = Shop(home, orders=table.drop(columns="order_id")).ask(
+        "why", only={"product": "Mug"}, metrics=["asp"]
+    )
+    assert "in March 2025" in why.text
+    assert "price rose from $10 to $15, and units fell from 280 to 186" in why.text

@@ -98,7 +98,9 @@ class Inquiry:
         panels, overlap = list(self.panels.values()), self.reader.overlap
         found = responsible(panels, self._probes(), self.timeline, self._matters, overlap)
         change = self._effects(panels[0])[0].sum()
-        culprits = [c for c in map(self._culprit, found) if c.excess * change > 0 or c.margin > 2]
+        # What went against the change is told only if it is sure, which a few days cannot make it.
+        bar = 2 if self.period.days >= 7 else np.inf
+        culprits = [c for c in map(self._culprit, found) if c.excess * change > 0 or c.margin > bar]
         # Money ranks them, except that a doubtful cause never outranks a certain one.
         sure = min(CERTAIN, 0.3 * max((culprit.margin for culprit in culprits), default=0))
         culprits.sort(key=lambda culprit: (culprit.margin < sure, -abs(culprit.excess)))
@@ -171,6 +173,8 @@ class Inquiry:
         way, change = np.sign(shifts.z), amount.sum()
         # What moved before the baseline began is no cause of this change.
         fresh = (shifts.scores[:, 0] * way > 1.5) & (divide(shifts.sizes[:, 0], shifts.size) > 0.2)
+        # A shift over the whole period should show against the baseline nearly as well.
+        fresh &= (shifts.contrast != 1) | (shifts.scores[:, 0] * way > 2.2)
         # A member that is seldom seen matters only as a large part of the change.
         seen = (panel.values[probe.bottom or probe.top] != 0).sum(axis=1)
         regular = seen >= min(REGULAR, len(self.timeline.now) / 2)

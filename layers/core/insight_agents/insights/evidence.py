@@ -17,7 +17,7 @@ from insight_agents.insights.stats.series import CLEAR, difference, episode, wee
 from insight_agents.insights.story import Story, during, is_level, name, verb, was
 from insight_agents.insights.study import Study, adds_over_days
 
-LEVERS = ("buy_box", "asp", "ad_spend", "discount")
+LEVERS = ("buy_box", "asp", "units", "ad_spend", "discount")
 """What a seller sets or can lose, each read with the change so that `levers` can speak of it."""
 _NOTICEABLE = {"buy_box": 0.1, "asp": 0.05, "ad_spend": 0.25, "discount": 0.15}
 _MOVED_BY_LEVERS = ("sales", "units", "orders", "sessions", "conversion", "profit", "margin", "asp")

@@ -34,7 +34,7 @@ def _result(story: Story, asked: Plan, notes: list[str]) -> Result:
     trail = story.study.trail
     notes = list(dict.fromkeys(story.notes + _cut_notes(story, asked) + _gaps(story) + notes))
     paragraphs = [" ".join(sentences) for sentences in [*story.paragraphs, notes] if sentences]
-    metrics = asked.metrics or ([story.metric.ref] if story.metric else [])
+    metrics = story.study.plan.metrics or ([story.metric.ref] if story.metric else [])
     subject = f": {name(story.metric)}" if story.metric else ""
     against = f", against {calendar.dates(story.baseline)}" if story.baseline else ""
     reads = [(f.result.sources, f.result.sql) for f in trail.frames]

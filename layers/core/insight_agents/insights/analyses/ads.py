@@ -70,6 +70,8 @@ def analyse(study: Study) -> Story:
             )
         for _, row in rows[rows["acos"] < 0.7 * rows["break_even"]].nlargest(1, "net").iterrows():
             story.paragraph(f"{row['name']} has most room to grow: {_against(story, row)}.")
+    if study.split:
+        story.paragraphs.append(story.paragraphs.pop(0))
     table = story.table(
         f"Ads by {study.noun(dimension)}" if dimension else "Ads",
         [

@@ -187,7 +187,7 @@ def _promotions(story: Story) -> str | None:
     is_sale = (days["share"] >= days["share"].median() + 0.45) & (days["lines"] >= 2 * FEWEST_LINES)
     usual = days.where(~is_sale).rolling("28D", min_periods=7).mean()
     on = is_sale & usual["units"].notna() & (days.index >= pd.Timestamp(period.start))
-    if on.sum() < 2:
+    if not on.any():
         return None
     clauses = []
     for column in ("units", "profit"):
@@ -198,10 +198,25 @@ def _promotions(story: Story) -> str | None:
             )
             clauses.append(f"{column} {'up' if lift > 0 else 'down'} {size}")
     return (
-        f"The {story.count(on.sum(), 'day')} of shop-wide promotion (the latest was "
-        f"{fmt.day(days.index[on][-1])}) "
+        f"Shop-wide promotion ({story.count(on.sum(), 'day')}, to {fmt.day(days.index[on][-1])}) "
         f"saw {fmt.join(clauses)} on the weeks before, though the occasion may have done part of "
         "that."
+    )
+
+
+def deep_losses(story: Story, period: Period) -> str | None:
+    """How much of a loss comes from deep discounts, against what the other lines made."""
+    bands = _bands(story.study, period)
+    losing = _losing(bands)
+    if losing.empty:
+        return None
+    lost, rest = -losing["profit"].sum(), bands["profit"].drop(losing.index).sum()
+    made = story.figure("Profit on other lines", rest, "money", when=period)
+    return (
+        f"Deep discounts lose money: {during(period)}, lines discounted by more than "
+        f"{_floor(story, bands, losing)} lost "
+        f"{story.figure('Loss on deep discounts', lost, 'money', when=period)}"
+        + (f", while the rest made {made}." if rest else ".")
     )
 
 

@@ -8,7 +8,7 @@ from insight_agents.executor.terms import Formula
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
 from insight_agents.insights import evidence
-from insight_agents.insights.analyses.why import beyond, is_explained, tell_culprit
+from insight_agents.insights.blame import beyond, is_explained, tell_culprit
 from insight_agents.insights.causes import Inquiry
 from insight_agents.insights.drivers import Change, measure_change, measure_range, tell_drivers
 from insight_agents.insights.story import (
@@ -28,8 +28,8 @@ SCORECARD = (
     *("profit", "margin", "refunds", "refund_rate", "ad_spend", "acos"),
 )
 _TOLD = ("units", "asp", "sessions", "conversion", "orders", "profit")
-_WATCHED = ("margin", "buy_box", "conversion", "acos", "refund_rate", "aov")
-"""Ratios do not move with the size of the business, so a large move in one is news."""
+_WATCHED = {"margin": 0.02, "buy_box": 0.01, "conversion": 0, "acos": 0.03, "refund_rate": 0.01}
+"""Ratios do not move with the size of the business, so a move of this much in one may be news."""
 _TITLES = {"count": "volumes", "rate": "rates", "ratio": "ratios"}
 _CHART_BUCKETS = 13
 
@@ -178,11 +178,16 @@ def _highlights(story: Story, metric: Formula, now: Totals, baseline: Period, th
 
 def _worry(story: Story, change: Change, now: Totals, then: Totals) -> str | None:
     """The ratio that went furthest the wrong way, unless it has been told as a driver."""
-    told = {driver.metric.ref for driver in change.drivers}
+    told = {
+        d.metric.ref
+        for d in change.drivers
+        if any(f.label.startswith(f"Effect of {d.word}") for f in story.facts)
+    }
     worse = {
         ref: abs(now[ref] / then[ref] - 1)
         for ref in _WATCHED
         if ref in now and then.get(ref) and ref not in told
+        if abs(now[ref] - then[ref]) >= _WATCHED[ref]
         if not is_good(story.study.metric(ref), now[ref] - then[ref])
     }
     ref = max(worse, key=lambda ref: worse[ref], default=None)

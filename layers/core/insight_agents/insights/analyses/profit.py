@@ -7,6 +7,7 @@ from insight_agents.domain.plan import Period
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
 from insight_agents.insights.actions import MONTH, Action
+from insight_agents.insights.analyses import discounts
 from insight_agents.insights.story import Story, during, name
 from insight_agents.insights.study import Study
 
@@ -47,8 +48,13 @@ def analyse(study: Study) -> Story:
     story.paragraph()
     if study.has("profit", dimension, within=[longer]):
         _losers(story, dimension, longer)
-    if not study.split:
+    if study.split:
+        story.paragraphs.reverse()
+    else:
         _losing_groups(story, longer)
+    if _discount(study) or study.has("discounts"):
+        told = discounts.deep_losses(story, longer)
+        story.paragraphs[0 if made < 0 else -1] += filter(None, [told])
     story.ask(
         f"Why did profit{story.scope} change {story.when}?" if baseline else None,
         "Are my discounts paying off?" if _discount(study) or study.has("discounts") else None,

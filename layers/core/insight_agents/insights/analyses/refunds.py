@@ -54,6 +54,9 @@ def analyse(study: Study) -> Story:
     for order in evidence.largest_orders(study, metric, period)[:1]:
         if 0.2 * total <= order.amount < total and not study.plan.filters:
             story.say(f"The largest by far was {evidence.describe_order(story, metric, order)}.")
+    if study.is_filtered and "refund_rate" in totals:
+        _against_the_shop(story, totals["refund_rate"])
+    story.say(_reasons(story))
     dimension = study.split or study.product
     if study.has(metric.ref, dimension, within=[period]):
         longer = _longer(study, metric, period)
@@ -65,6 +68,31 @@ def analyse(study: Study) -> Story:
         "What should I do next?",
     )
     return story
+
+
+def _against_the_shop(story: Story, rate: float) -> None:
+    usual = story.study.whole_shop().totals(["refund_rate"], story.period).get("refund_rate", 0)
+    story.say(f"Across the whole shop it was {story.share('Total refund rate', usual)}.")
+    if rate > 2 * usual:
+        story.say(
+            "Read its reviews and return comments, and check the latest batch and the listing."
+        )
+
+
+def _reasons(story: Story) -> str | None:
+    """What buyers gave as the reason, where a returns report records it."""
+    study = story.study
+    names = (d.name for d in study.catalogue.dimensions if "reason" in d.name)
+    for dimension in (n for n in names if study.has("refunded_units", n, within=[story.period])):
+        rows = study.by(dimension, ["refunded_units"], story.period).nlargest(
+            TOLD, "refunded_units"
+        )
+        listed = [
+            f"{reason} ({story.count(units, 'unit', reason)})"
+            for reason, units in rows[["name", "refunded_units"]].values
+        ]
+        return f"The reasons given most: {fmt.join(listed)}." if listed else None
+    return None
 
 
 def _metric(study: Study) -> Formula:

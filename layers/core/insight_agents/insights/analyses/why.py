@@ -3,11 +3,19 @@
 from dataclasses import replace
 
 from insight_agents.augmenter import calendar
-from insight_agents.domain.answer import Cause
-from insight_agents.domain.plan import MemberFilter, Period
+from insight_agents.domain.plan import Period
 from insight_agents.executor.terms import Formula
 from insight_agents.generator import format as fmt
 from insight_agents.insights import evidence
+from insight_agents.insights.blame import (
+    MAIN,
+    alongside,
+    beyond,
+    is_explained,
+    likely_reason,
+    one_product,
+    tell_culprit,
+)
 from insight_agents.insights.causes import Culprit, Inquiry
 from insight_agents.insights.contributions import GROUPINGS, tabulate
 from insight_agents.insights.drivers import (
@@ -27,13 +35,11 @@ from insight_agents.insights.story import (
     verb,
     was,
 )
-from insight_agents.insights.study import Study, parts_of, too_thin
-
-MAIN = 0.3
-"""The part of a change from which a member is called its main cause."""
+from insight_agents.insights.study import Study, too_thin
 
 
 def analyse(study: Study) -> Story:
+    study = _at_the_last_price_change(study)
     metric = study.metric()
     period, baseline = _periods(study, metric)
     story = Story(study, period, metric)
@@ -49,7 +55,7 @@ def analyse(study: Study) -> Story:
     tabulate(story, change, inquiry, culprits, sold, is_noise=noise)
     story.say(_rest_of_shop(story, change, baseline))
     if not is_explained(story, change) or _is_mistaken(story, change):
-        story.say(evidence.season(story, change, baseline))
+        story.say(_since_last_year(story, change) or evidence.season(story, change, baseline))
     story.ask(
         *(f"Show {name(metric)} by week for {culprit.member}" for culprit in culprits[:1]),
         f"What is the trend in {name(metric)}{story.scope}?",
@@ -102,20 +108,21 @@ def _explain(
     order, one_order = evidence.huge_order(story, change, baseline) or (None, None)
     by_calendar, days = evidence.calendar_effect(story, change, inquiry)
     culprits = beyond(inquiry, order)
-    noise = not culprits and evidence.is_noise(inquiry, change.amount)
+    reason = likely_reason(story, change, story.study)
+    noise = not (culprits or reason) and evidence.is_noise(inquiry, change.amount)
     story.causes = []
-    story.say(one_order, days if by_calendar else None)
+    story.say(one_order, days if by_calendar else None, reason)
     leading = bool(culprits) and divide(culprits[0].amount, change.amount) >= MAIN
     for culprit in culprits if leading else []:
         story.say(*tell_culprit(story, change, culprit, inquiry))
-    if not (leading or one_order or by_calendar):
+    if not (leading or one_order or by_calendar or reason or is_level(change.new, change.old)):
         story.say(
             "Most of the change was broad." if culprits else _no_culprit(inquiry, noise=noise)
         )
     if not (noise or by_calendar or one_order or is_explained(story, change)):
         story.say(tell_drivers(story, change, sold), days)
         story.say(None if leading else evidence.onset(inquiry, change))
-    story.say(None if culprits or noise else _alongside(story, change, story.study, None))
+    story.say(None if culprits or noise or reason else alongside(story, change, story.study, None))
     story.paragraph()
     for culprit in [] if leading else culprits:
         story.say(*tell_culprit(story, change, culprit, inquiry))
@@ -125,20 +132,6 @@ def _explain(
 def _is_mistaken(story: Story, change: Change) -> bool:
     premise = story.study.plan.premise
     return premise is not None and (premise == "up") != (change.amount > 0)
-
-
-def beyond(inquiry: Inquiry, order: evidence.Order | None) -> list[Culprit]:
-    """The culprits, but for those that only happen to hold one huge order."""
-    return [
-        culprit
-        for culprit in inquiry.culprits
-        if order is None or abs(abs(culprit.amount) - order.amount) > 0.3 * order.amount
-    ]
-
-
-def is_explained(story: Story, change: Change) -> bool:
-    """Whether the causes named are most of the change, so that shop-wide drivers would mislead."""
-    return float(divide(sum(cause.amount for cause in story.causes or []), change.amount)) >= 0.7
 
 
 def _no_culprit(inquiry: Inquiry, *, noise: bool) -> str:
@@ -152,81 +145,41 @@ def _no_culprit(inquiry: Inquiry, *, noise: bool) -> str:
     return ""
 
 
-def tell_culprit(story: Story, whole: Change, culprit: Culprit, inquiry: Inquiry) -> list[str]:
-    """Names a member with its change, its driver, the day it began and what coincided."""
-    metric, member = whole.metric, culprit.member
-    study = story.study.only(culprit.dimension, member)
-    own = measure_change(study, metric, story.period, inquiry.baseline, evidence.LEVERS)
-    amount = culprit.amount if metric.bottom else own.amount
-    is_first = not story.causes
-    story.causes = [
-        *(story.causes or []),
-        Cause(dimension=culprit.dimension, member=member, amount=amount),
+def _since_last_year(story: Story, change: Change) -> str | None:
+    """With no period named, the seller may mean a larger change the other way, over a year."""
+    study, metric, baseline = story.study, change.metric, story.baseline
+    earlier = study.baseline(metric, story.period, calendar.year_earlier(story.period))
+    if study.plan.period or study.plan.compare or earlier is None:
+        return None
+    then = study.totals([metric.ref], earlier).get(metric.ref)
+    gap = change.new - then if then else 0
+    if not then or gap * change.amount > 0 or abs(gap) < max(abs(change.amount), 0.15 * abs(then)):
+        return None
+    yearly = measure_change(study, metric, story.period, earlier, evidence.LEVERS)
+    story.baseline = earlier
+    told = [
+        f"Over a year it is the other way: since {calendar.name(earlier)}, "
+        f"{story.went(metric, yearly.new, yearly.old)}.",
+        tell_drivers(story, yearly, None),
+        alongside(story, yearly, study, None),
     ]
-    size = story.figure(
-        f"Change in {name(metric)}", amount, change_kind(metric), member, change=True
-    )
-    part = float(divide(amount, whole.amount))
-    if part <= 0:
-        weight = "against the overall direction"
-    elif part > 1:
-        weight = "more than the whole change"
-    else:
-        weight = f"{story.share('Share of the change', round(part, 2), member)} of the change"
-    who = (
-        member
-        if culprit.dimension == study.product
-        else f"{member} ({study.noun(culprit.dimension)})"
-    )
-    opening = f"The main cause is {who}" if part >= MAIN else f"What stands out is {who}"
-    opening = opening if is_first else f"{fmt.upper(who)} also stands out"
-    went = story.went(metric, own.new, own.old, member) if own.pair(metric.ref) else "share moved"
-    effect = f"{'adding' if amount > 0 else 'taking off'} {size}"
-    sentences = [f"{opening}: its {went}, {effect}, {weight}."]
-    clauses = []
-    # Sales may stand still while a price rises, so the largest effect counts, whatever its sign.
-    driver = max(
-        own.drivers,
-        key=lambda d: (culprit.by_price and d.metric.ref == "asp", abs(d.effect)),
-        default=None,
-    )
-    own = replace(own, drivers=[driver] if driver else [])
-    if metric.bottom:
-        panel = inquiry.panels[culprit.dimension]
-        mix, rate = (side[panel.members.index(member)] for side in inquiry.mix_and_rate(panel))
-        base = study.metric(parts_of(metric)[1])
-        if abs(mix) > abs(rate) and (pair := own.pair(base.ref)):
-            clauses.append(
-                f"came through its weight in the total ({story.went(base, *pair, member)})"
-            )
-    if driver and not metric.bottom and own.old and own.new:
-        went = story.went(driver.metric, driver.now, driver.before, member)
-        how = (
-            f"{driver.word}, which{went.removeprefix(driver.word)},"
-            if driver.word == name(driver.metric)
-            else f"{driver.word} ({went})"
-        )
-        clauses.append(f"came through {how}")
-    if culprit.start:
-        lasted = f"ran from {fmt.span(culprit.start, culprit.end)}" if culprit.end else None
-        clauses.append(lasted or f"began around {fmt.day(culprit.start)}")
-    sentences += [f"That {' and '.join(clauses).removesuffix(',')}."] if clauses else []
-    return [*sentences, *filter(None, [_alongside(story, own, study, member)])]
+    story.baseline = baseline
+    story.ask(f"Why did {name(metric)}{story.scope} change {story.when} against last year?")
+    return " ".join(filter(None, told))
 
 
-def _alongside(story: Story, change: Change, study: Study, member: str | None) -> str | None:
-    products = [
-        item.members[0]
-        for item in study.plan.filters
-        if isinstance(item, MemberFilter)
-        and item.dimension in ("product", "sku", "asin")
-        and len(item.members) == 1
-        and not item.exclude
-    ]
-    if products and (out := evidence.stock_out(story, study, products[0])):
-        return f"The likely reason is that {out}."
-    clauses = evidence.levers(story, change, member, one_product=bool(products))
-    return f"At the same time, {fmt.join(clauses)}, which may be related." if clauses else None
+def _at_the_last_price_change(study: Study) -> Study:
+    """A question on one product's price, with no period, is about what the last change did."""
+    price = study.metric()
+    if price.ref != "asp" or study.plan.period or not one_product(study):
+        return study
+    prices = study.whole_buckets(["asp"], study.recent(price, 400), "month")["asp"].dropna()
+    moves = prices.pct_change().abs()
+    if not (moves > 0.05).any():
+        return study
+    month = calendar.whole(moves[moves > 0.05].index[-1].date(), "month")
+    update = {"metrics": ["sales"], "period": month, "premise": None}
+    return replace(study, plan=study.plan.model_copy(update=update))
 
 
 def _rest_of_shop(story: Story, change: Change, baseline: Period) -> str | None:
