@@ -352,3 +352,20 @@ def test_order_numbers_that_a_spreadsheet_rounded_are_not_counted(shop):
 
     assert "order" not in shop.source.dimensions
     assert "rounded" in report.describe()
+
+
+def test_an_amazon_order_reports_item_price_is_the_whole_lines(shop):
+    header = "order-id|order-item-id|purchase-date|sku|quantity-purchased|currency|item-price"
+
+    shop.load(tabs(header, "1|11|2026-06-02T10:00:00-07:00|L|3|USD|27.00"), "orders.txt")
+
+    assert (shop.source.platform, shop.total("sales")) == ("amazon", 27)
+
+
+def test_business_reports_pasted_together_repeat_no_day_and_keep_their_gap(shop):
+    days = ["6/20/26", "6/21/26", "6/21/26", "6/22/26", "8/1/26"]
+
+    shop.load("\n".join([BUSINESS, *(f"{day},$10.00,$0.00,1,50" for day in days)]))
+
+    assert shop.total("sales") == 40
+    assert shop.covered() == [("2026-06-20", "2026-06-22"), ("2026-08-01", "2026-08-01")]

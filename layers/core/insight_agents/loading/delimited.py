@@ -24,6 +24,7 @@ _EASTERN = {
 }
 """The reports of Amazon Japan, and Japanese and Chinese sheets, are known by their words."""
 _NUMBER = re.compile(r"[-\d.,/: ]+")
+_AMAZON = re.compile("order-id|settlement-id|fnsku")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -57,7 +58,8 @@ class Text:
         start = 1
         try:
             for row in reader:
-                yield start, row if self.is_quoted else [_unquoted(cell) for cell in row]
+                is_done = self.is_quoted or '"' not in "".join(row)
+                yield start, row if is_done else [_unquoted(cell) for cell in row]
                 start = reader.line_num + 1
         except csv.Error as error:
             raise too_long(self.name, start) from error
@@ -78,9 +80,10 @@ def sniff(file: File) -> Text:
     lines = lines[:-1] or lines if len(start) == _START else lines
     quoted = [Text(file.name, file.path, encoding, delimiter) for delimiter in ",;|\t"]
     unquoted = Text(file.name, file.path, encoding, "\t", is_quoted=False)
-    best = max([unquoted, *quoted], key=lambda text: _evenness(text, lines[:400]))
-    odd = (best.delimiter + ' "', "\0") if best.is_quoted else ('"', "\0")
-    is_regular = encoding == "utf-8-sig" and not any(sign in start for sign in odd)
+    ways = [unquoted, *quoted] if _AMAZON.search(start[:2000]) else [*quoted, unquoted]
+    best = max(ways, key=lambda text: _evenness(text, lines[:400]))
+    odd = f'\0|{re.escape(best.delimiter)} "' if best.is_quoted else '\0|"[^\t]*"[\t\r\n]'
+    is_regular = encoding == "utf-8-sig" and not re.search(odd, start)
     return Text(file.name, file.path, encoding, best.delimiter, best.is_quoted, is_regular)
 
 
@@ -95,8 +98,7 @@ def _evenness(text: Text, lines: list[str]) -> float:
     width, times = Counter(map(len, rows)).most_common(1)[0]
     widest = (row for row in islice(rows, 50) if len(row) >= width)
     has_header = any(not any(map(_NUMBER.fullmatch, row)) for row in widest)
-    cut_short = 0 if text.is_quoted else sum(len(row) != width for row in rows)
-    return max(times - cut_short, 0.5) ** 2 * width * (1 if has_header else 0.1)
+    return times * times * width * (1 if has_header else 0.1)
 
 
 def _unquoted(cell: str) -> str:

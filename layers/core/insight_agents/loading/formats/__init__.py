@@ -14,7 +14,7 @@ from insight_agents.loading.formats import (
 )
 
 FORMATS = (
-    amazon_orders.FORMAT,
+    *amazon_orders.FORMATS,
     amazon_ledger.FORMAT,
     *amazon_settlement.FORMATS,
     *amazon_fba.FORMATS,

@@ -20,7 +20,7 @@ _HEADERS = {
     "date": "Date|Datum|日付|Fecha|Data|日期",
     "parent": "(Parent) ASIN|parentAsin|(Übergeordnete) ASIN|（親）ASIN|（父）ASIN|ASIN (parent)",
     "asin": "(Child) ASIN|childAsin|(Untergeordnete) ASIN|（子）ASIN|ASIN (enfant)|ASIN (child)",
-    "product": "Title|Titel|タイトル|商品名|标题|Titre|Título|Titolo",
+    "product": "Title|Product Name|Titel|タイトル|商品名|标题|Titre|Título|Titolo",
     "sku": "SKU",
     "sales": "Ordered Product Sales|Umsatz bestellter Produkte|Umsatz – bestellte Produkte|"
     "注文商品の売上額|注文商品売上|已订购商品销售额|Ventas de productos encargados|"
@@ -90,6 +90,15 @@ def _figures(c: Cells) -> Shape:
     return shape
 
 
+def _by_date(c: Cells) -> Shape:
+    shape = _figures(c)
+    if "sku" not in c:
+        row = filter(None, map(shape.columns.get, ("date", "sales", "units", "sessions")))
+        is_repeat = f"row_number() OVER (PARTITION BY {', '.join(row)}) > 1"
+        shape.left_out["a repeat of another row"] = is_repeat
+    return shape
+
+
 def _by_product(c: Cells) -> Shape:
     shape = _figures(c)
     asin = c.text("asin") or c.text("parent")
@@ -120,6 +129,6 @@ FORMATS = (
         replacing="dates",
         headers=_HEADERS,
         needs="date sales",
-        shape=_figures,
+        shape=_by_date,
     ),
 )

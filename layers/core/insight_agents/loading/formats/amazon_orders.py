@@ -1,4 +1,6 @@
-"""Amazon's All Orders report."""
+"""Amazon's All Orders report, and the reports that hold a part of it."""
+
+from dataclasses import replace
 
 from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
@@ -37,7 +39,7 @@ def _shape(c: Cells) -> Shape:
     return Shape(columns, left_out)
 
 
-FORMAT = Format(
+_ALL = Format(
     name="amazon_orders",
     label="Amazon All Orders",
     platform="amazon",
@@ -65,3 +67,20 @@ FORMAT = Format(
     needs="order date units sales",
     shape=_shape,
 )
+# Seller-fulfilled orders and FBA shipments. Their item price is the whole line's too.
+_SOME = replace(
+    _ALL,
+    name="amazon_shipments",
+    label="Amazon order or shipment report",
+    rank=35,
+    headers=_ALL.headers
+    | {
+        "order": "amazon-order-id|order-id",
+        "item": "order-item-id|amazon-order-item-id",
+        "units": "quantity-purchased|quantity-shipped|Shipped Quantity",
+        "sku": "sku|Merchant SKU",
+        "product": "product-name|Title",
+    },
+    needs="order item date units sales",
+)
+FORMATS = (_ALL, _SOME)
