@@ -84,7 +84,9 @@ def tell_culprit(story: Story, whole: Change, culprit: Culprit, inquiry: Inquiry
             clauses.append(
                 f"came through its weight in the total ({story.went(base, *pair, member)})"
             )
-    if driver and not metric.bottom and own.old and own.new:
+    reason = likely_reason(story, own, study)
+    is_told = bool(reason and driver and driver.metric.ref == "asp")
+    if driver and not (metric.bottom or is_told) and own.old and own.new:
         went = story.went(driver.metric, driver.now, driver.before, member)
         how = (
             f"{driver.word}, which{went.removeprefix(driver.word)},"
@@ -98,7 +100,7 @@ def tell_culprit(story: Story, whole: Change, culprit: Culprit, inquiry: Inquiry
     sentences += [f"That {' and '.join(clauses).removesuffix(',')}."] if clauses else []
     return [
         *sentences,
-        *filter(None, [likely_reason(story, own, study) or alongside(story, own, study, member)]),
+        *filter(None, [reason or alongside(story, own, study, member)]),
     ]
 
 

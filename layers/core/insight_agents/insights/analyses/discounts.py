@@ -35,6 +35,9 @@ def analyse(study: Study) -> Story:
             f"Discounts{story.scope} deeper than {floor} lose money: those lines lost "
             f"{story.money('Loss on deep discounts', -losing['profit'].sum())} {story.when}."
         )
+    promotion, is_gain = _promotions(story)
+    if not len(losing):
+        story.say(_verdict(bands, promotions_paid=is_gain))
     given = story.money("Given away in discounts", cut["given"].sum())
     share = story.share("Share of lines discounted", cut["lines"].sum() / bands["lines"].sum())
     story.say(
@@ -44,7 +47,7 @@ def analyse(study: Study) -> Story:
     )
     if 0 in bands.index:
         _trade_off(story, bands.loc[0].to_dict(), cut.sum(min_count=1).to_dict())
-    story.paragraph(_promotions(story))
+    story.paragraph(promotion)
     story.summary(
         study.totals(study.available(("sales", "discounts", "discount", "profit"), period), period)
     )
@@ -143,6 +146,22 @@ def _floor(story: Story, bands: pd.DataFrame, losing: pd.DataFrame) -> str:
     return story.share("Deepest discount that pays", max(paying, default=0) / _BANDS)
 
 
+def _verdict(bands: pd.DataFrame, *, promotions_paid: bool | None) -> str | None:
+    cut = bands[bands.index > 0].sum(min_count=1)
+    if np.isnan(cut["profit"]):
+        return None
+    if 0 not in bands.index:
+        verdict = "The promotion looks worth it." if promotions_paid else "It did not pay."
+        return None if promotions_paid is None else verdict
+    full = bands.iloc[0]
+    lift = (cut["units"] / cut["lines"]) / (full["units"] / full["lines"]) - 1
+    if cut["profit"] > 0 and lift >= cut["given"] / cut["profit"]:
+        return "Discounts look worth it: buyers take enough extra units to cover them."
+    if promotions_paid:
+        return "Shop-wide promotions look worth it, but everyday discounts show no sign of paying."
+    return "Discounts show no sign of paying for themselves."
+
+
 def _trade_off(story: Story, full: dict[object, float], cut: dict[object, float]) -> None:
     """The extra units that discounts would need to bring, against the extra that is seen."""
     lift = (cut["units"] / cut["lines"]) / (full["units"] / full["lines"]) - 1
@@ -166,8 +185,8 @@ def _trade_off(story: Story, full: dict[object, float], cut: dict[object, float]
         )
 
 
-def _promotions(story: Story) -> str | None:
-    """Days when nearly everything was discounted, against ordinary days just before them."""
+def _promotions(story: Story) -> tuple[str | None, bool | None]:
+    """Days when nearly everything was discounted against the days before, and whether they paid."""
     study, period = story.study, story.period
     loaded = study.loaded(study.metric("sales"))
     wider = Period(
@@ -188,7 +207,7 @@ def _promotions(story: Story) -> str | None:
     usual = days.where(~is_sale).rolling("28D", min_periods=7).mean()
     on = is_sale & usual["units"].notna() & (days.index >= pd.Timestamp(period.start))
     if not on.any():
-        return None
+        return None, None
     clauses = []
     for column in ("units", "profit"):
         lift = days.loc[on, column].sum() / (usual.loc[on, column].sum() or np.nan) - 1
@@ -197,11 +216,12 @@ def _promotions(story: Story) -> str | None:
                 f"Change in {column} on promotion days", round(lift, 2), "rate", change=True
             )
             clauses.append(f"{column} {'up' if lift > 0 else 'down'} {size}")
-    return (
+    told = (
         f"Shop-wide promotion ({story.count(on.sum(), 'day')}, to {fmt.day(days.index[on][-1])}) "
         f"saw {fmt.join(clauses)} on the weeks before, though the occasion may have done part of "
         "that."
     )
+    return told, bool(days.loc[on, "profit"].sum() > usual.loc[on, "profit"].sum())
 
 
 def deep_losses(story: Story, period: Period) -> str | None:

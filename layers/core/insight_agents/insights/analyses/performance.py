@@ -8,7 +8,7 @@ from insight_agents.executor.terms import Formula
 from insight_agents.generator import charts
 from insight_agents.generator import format as fmt
 from insight_agents.insights import evidence
-from insight_agents.insights.blame import beyond, is_explained, tell_culprit
+from insight_agents.insights.blame import beyond, is_explained, likely_reason, tell_culprit
 from insight_agents.insights.causes import Inquiry
 from insight_agents.insights.drivers import Change, measure_change, measure_range, tell_drivers
 from insight_agents.insights.story import (
@@ -154,16 +154,17 @@ def _members(story: Story, metric: Formula, dimension: str) -> None:
 
 def _highlights(story: Story, metric: Formula, now: Totals, baseline: Period, then: Totals) -> None:
     study = story.study
-    change = measure_change(study, metric, story.period, baseline)
+    change = measure_change(study, metric, story.period, baseline, evidence.LEVERS)
     inquiry = Inquiry(study, metric, story.period, baseline)
     is_flat, since = is_level(change.new, change.old), f"Compared with {calendar.name(baseline)}"
     order, one_order = evidence.huge_order(story, change, baseline) or (None, None)
     by_calendar, days = evidence.calendar_effect(story, change, inquiry)
     story.say(None if is_flat else one_order or (days if by_calendar else None))
+    reason = likely_reason(story, change, study)
     for culprit in beyond(inquiry, order)[:1]:
         story.say(*tell_culprit(story, change, culprit, inquiry))
     if not (is_flat or one_order or by_calendar or is_explained(story, change)):
-        if not story.causes and evidence.is_noise(inquiry, change.amount):
+        if not (story.causes or reason) and evidence.is_noise(inquiry, change.amount):
             story.say("The change is within normal day-to-day variation.")
         else:
             by_price = change.main and change.main.metric.ref == "asp"
@@ -171,6 +172,7 @@ def _highlights(story: Story, metric: Formula, now: Totals, baseline: Period, th
             story.say(tell_drivers(story, change, sold))
     for first in story.paragraphs[-1][:1]:
         story.paragraphs[-1][0] = f"{since}, {first[0].lower()}{first[1:]}"
+    story.say(reason if reason not in story.paragraphs[-1] else None)
     story.causes = None
     if metric.ref == "sales":
         story.say(_worry(story, change, now, then))

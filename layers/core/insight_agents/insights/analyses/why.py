@@ -59,7 +59,7 @@ def analyse(study: Study) -> Story:
     story.ask(
         *(f"Show {name(metric)} by week for {culprit.member}" for culprit in culprits[:1]),
         f"What is the trend in {name(metric)}{story.scope}?",
-        f"Was anything unusual {story.when}?",
+        f"Was anything unusual {story.when}?" if study.is_daily(metric) else None,
         "What should I do next?",
     )
     return story
