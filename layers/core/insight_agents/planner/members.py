@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from rapidfuzz import process
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 PLACES = ("country", "region", "state", "city")
 MOST_OFFERED = 5
 LONGEST_NAME = 40
+_MANY_WORDS = 20_000
 _JOINERS = frozenset(["the", "of", "and", "a", "with", "in", "for"])
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\n")
@@ -79,7 +81,8 @@ class Names:
         self.dimension, self.names = dimension, names
         lines = "\n".join(name.replace("\n", " ") for name in names)
         text = " ".join(tokens(lines))
-        self._lines = f" {text} ".split("\n")
+        self._text = f" {text} "
+        self._lines = self._text.split("\n")
         self._keys = text.replace(" ", "").split("\n")
         self.counts = Counter(text.split())
         self._repeated = len(set(self._keys)) < len(self._keys)
@@ -89,8 +92,26 @@ class Names:
                 self._rows.setdefault("".join(tokens(alias)), row)
 
     @cached_property
-    def _spellings(self) -> list[str]:
-        return [word for word in self.counts if len(word) > 2 and word.isalpha()]
+    def _starts(self) -> list[int]:
+        """Where each line begins in the text."""
+        return list(accumulate((len(line) + 1 for line in self._lines), initial=0))
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        return [name.casefold() for name in self.names]
+
+    @cached_property
+    def _by_initial(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for word in self.counts:
+            if len(word) > 2 and word.isalpha():
+                found.setdefault(word[0], []).append(word)
+        return found
+
+    def _spellings(self, word: str) -> list[str]:
+        """The words that this one could be a slip for. Among very many, those that start alike."""
+        initials = dict.fromkeys(word[:2]) if len(self.counts) > _MANY_WORDS else self._by_initial
+        return [other for initial in initials for other in self._by_initial.get(initial, ())]
 
     def is_name(self, key: str) -> bool:
         return any(form in self._rows for form in forms(key)) or (
@@ -137,7 +158,7 @@ class Names:
 
     def containing(self, text: str) -> list[str]:
         wanted = text.casefold()
-        return [name for name in self.names if wanted in name.casefold()]
+        return [name for name, low in zip(self.names, self._folded, strict=True) if wanted in low]
 
     def near(self, words: Sequence[str]) -> list[tuple[float, str]]:
         """Names with a word like one of these, and how much of the words each has."""
@@ -146,7 +167,9 @@ class Names:
             if len(word) < 3 or word in _JOINERS or not word.isalpha():
                 continue
             scorer = OSA.normalized_similarity
-            if like := process.extractOne(word, self._spellings, scorer=scorer, score_cutoff=0.65):
+            if like := process.extractOne(
+                word, self._spellings(word), scorer=scorer, score_cutoff=0.65
+            ):
                 for row in self._rows_with([like[0]])[:500]:
                     scores[row] = scores.get(row, 0) + like[1] / len(words)
         best = sorted(scores, key=lambda row: (-scores[row], row))[:MOST_OFFERED]
@@ -161,8 +184,7 @@ class Names:
     def _regrouped(self, words: list[str]) -> list[str]:
         """Joins or splits words as the names do: "cake stand", "tshirt"."""
         for at, pair in enumerate(pairwise(words)):
-            is_apart = any(f" {pair[0]} {pair[1]}" in line for line in self._lines[:2000])
-            if not is_apart and self._has("".join(pair)):
+            if self._has("".join(pair)) and f" {pair[0]} {pair[1]}" not in self._text:
                 return self._regrouped([*words[:at], "".join(pair), *words[at + 2 :]])
         return [part for word in words for part in self._parts(word)]
 
@@ -171,9 +193,7 @@ class Names:
             for cut in range(1, len(word) - 2):
                 head, tail = word[:cut], word[cut:]
                 together = (f" {head} {form} " for form in forms(tail) if form in self.counts)
-                if head in self.counts and any(
-                    pair in line for pair in together for line in self._lines
-                ):
+                if head in self.counts and any(pair in self._text for pair in together):
                     return [head, tail]
         return [word]
 
@@ -189,7 +209,7 @@ class Names:
             hit
             for form in dict.fromkeys([word, word.removesuffix("s")])
             for hit in process.extract(
-                form, self._spellings, scorer=OSA.distance, score_cutoff=most, limit=8
+                form, self._spellings(word), scorer=OSA.distance, score_cutoff=most, limit=8
             )
             if not is_real or set(hit[0]) == set(form)
         ]
@@ -200,7 +220,10 @@ class Names:
         lines, found = self._lines, set[int]()
         for word in words:
             spaced = f" {word} "
-            if rows is None:
+            if rows is None and self.counts[word] < len(lines) / 50:
+                places = re.finditer(re.escape(spaced), self._text)
+                found.update(bisect_right(self._starts, place.start()) - 1 for place in places)
+            elif rows is None:
                 found.update([row for row, line in enumerate(lines) if spaced in line])
             else:
                 found.update([row for row in rows if spaced in lines[row]])
@@ -229,6 +252,7 @@ class Index:
     def __init__(self, catalogue: Catalogue, read: Callable[[str], Sequence[str]]) -> None:
         self._read = read
         self._names: dict[str, Names] = {}
+        self._found = lru_cache(maxsize=64)(self._find)
         self.dimensions = [dimension.name for dimension in catalogue.dimensions]
         self.everyday = [name for name in self.dimensions if name != "order"]
         """Order ids can run to millions, and are searched only when the question says "order"."""
@@ -263,9 +287,13 @@ class Index:
         is_word: Callable[[str], bool] = lambda _: False,
     ) -> list[Found]:
         """The best fits alone: whole names before parts, and exact spellings before slips."""
-        if not (words := tokens(text.replace("\n", " "))[:LONGEST_NAME]):
-            return []
-        every = [self.names(name) for name in dimensions or self.everyday]
+        words = tuple(tokens(text.replace("\n", " "))[:LONGEST_NAME])
+        return self._found(words, tuple(dimensions or self.everyday), is_word) if words else []
+
+    def _find(
+        self, words: tuple[str, ...], dimensions: tuple[str, ...], is_word: Callable[[str], bool]
+    ) -> list[Found]:
+        every = [self.names(name) for name in dimensions]
         exact = [names for names in every if names.is_name("".join(words))]
         found = [fit for names in exact or every if (fit := names.find(words, is_word))]
         best = min(map(_grade, found), default=0)

@@ -11,6 +11,7 @@ from insight_agents.planner.local.spans import Span
 from insight_agents.planner.local.vocabulary import Vocabulary
 from insight_agents.planner.members import Found, Index
 
+OUT_OF_SCOPE = "I can only answer questions about your shop's own figures."
 Outcome = Literal["not_understood", "beyond", "clarify", "no_data", "out_of_scope", "not_mine"]
 
 

@@ -7,7 +7,7 @@ from insight_agents.domain.plan import Plan
 from insight_agents.domain.question import Brief
 from insight_agents.planner.local.chat import starts_afresh
 from insight_agents.planner.local.compose.scope import scope
-from insight_agents.planner.local.context import Context, Refusal, not_understood
+from insight_agents.planner.local.context import OUT_OF_SCOPE, Context, Refusal, not_understood
 from insight_agents.planner.local.figures import SURE, plan_figures, read
 from insight_agents.planner.local.resolve.dates import reads
 from insight_agents.planner.local.resolve.resolver import resolve
@@ -24,10 +24,12 @@ def plan_judgement(tagged: Tagged, brief: Brief) -> list[Plan]:
     context = replace(tagged.context, previous=None) if starts_afresh(spans) else tagged.context
     if not brief.both and _is_only_figures(spans, tagged, brief):
         raise Refusal("not_mine")
-    if brief.confidence < SURE and tagged.operations["judgement"] < 0.5 and spans.has("unknown"):
-        raise not_understood(*spans.of("unknown"))
-    drop(*(span for span in spans if _is_loose(span, context)))
     analyses = brief.analyses or ["performance"]
+    if "benchmark" not in analyses and _is_foreign(tagged):
+        raise Refusal("out_of_scope", OUT_OF_SCOPE)
+    if strange := _strangers(spans, tagged, brief):
+        raise not_understood(*strange)
+    drop(*(span for span in spans if _is_loose(span, context)))
     if analyses[0] in _OF_ONE_METRIC and not spans.has("metric"):
         _find_metric(spans, tagged)
     base = context.previous.plans[-1] if context.previous and _leans_back(spans, tagged) else None
@@ -48,6 +50,22 @@ def _is_only_figures(spans: Spans, tagged: Tagged, brief: Brief) -> bool:
     with suppress(Refusal):
         return bool(plan_figures(tagged, Brief(route="presenter")))
     return False
+
+
+def _is_foreign(tagged: Tagged) -> bool:
+    """Whether it is about something that no shop's data holds, such as the stock market."""
+    named = {at for start, end in tagged.names for at in range(start, end)}
+    matches = tagged.context.vocabulary.matches([word.text for word in tagged.words])
+    return any(s.get("unknown") == "foreign" and start not in named for start, _, s in matches)
+
+
+def _strangers(spans: Spans, tagged: Tagged, brief: Brief) -> list[Span]:
+    """Unknown words are forgiven in a plain request for a judgement, unless they are names."""
+    unknown = spans.of("unknown")
+    is_ours = brief.confidence >= SURE and spans.has("metric", "period")
+    if tagged.operations["judgement"] < 0.5 and not is_ours:
+        return unknown
+    return [s for s in unknown if s.start and s.written[0].isupper() and s.written != "I"]
 
 
 def _is_loose(span: Span, context: Context) -> bool:

@@ -11,7 +11,7 @@ from insight_agents.encoder.runtime import Encoder, load
 from insight_agents.errors import InvalidInput
 from insight_agents.executor.validate import faults
 from insight_agents.planner.local import vocabulary
-from insight_agents.planner.local.context import Context, Refusal
+from insight_agents.planner.local.context import OUT_OF_SCOPE, Context, Refusal
 from insight_agents.planner.local.figures import plan_figures, without_strangers
 from insight_agents.planner.local.judgements import plan_judgement
 from insight_agents.planner.local.replies import chosen, rewordings, starters
@@ -45,8 +45,8 @@ def plan_locally(question: Question, brief: Brief, catalogue: Catalogue, deps: "
     context = replace(context, previous=_previous(question.history, context, encoder))
     tagged = tag(text, context, encoder)
     if tagged.operations["off_topic"] > _OFF_TOPIC:
-        message = "I can only answer questions about your shop's own figures."
-        return Planning(outcome="out_of_scope", message=message, suggestions=starters(catalogue))
+        offers = starters(catalogue)
+        return Planning(outcome="out_of_scope", message=OUT_OF_SCOPE, suggestions=offers)
     try:
         plans = (plan_judgement if brief.route == "insight" else plan_figures)(tagged, brief)
     except Refusal as refusal:

@@ -206,7 +206,7 @@ def _respelled(word: Word, context: Context) -> Word:
         return word
     most = 1 if len(text) < 8 else 2
     near = process.extract(text, vocabulary.spellings, scorer=OSA.distance, score_cutoff=most)
-    if not near or any(fit.whole for fit in context.index.find(text)):
+    if not near or any(fit.whole for fit in context.find(text)):
         return word
     # People seldom miss the first letter, and more often drop or swap letters than change one.
     best = min(near, key=lambda hit: (hit[1], hit[0][0] != text[0], len(set(hit[0]) ^ set(text))))
