@@ -10,17 +10,19 @@ from insight_agents.planner.local.chat import starts_afresh, without_chat
 from insight_agents.planner.local.clauses import clauses
 from insight_agents.planner.local.compose.composer import compose
 from insight_agents.planner.local.compose.edits import edit, is_follow_up
-from insight_agents.planner.local.context import Context, Refusal, not_understood
+from insight_agents.planner.local.context import OUT_OF_SCOPE, Context, Refusal, not_understood
 from insight_agents.planner.local.resolve.resolver import resolve
 from insight_agents.planner.local.spans import RANKS, Span, Spans, drop
 from insight_agents.planner.local.tagging import Tagged
 
 SURE = 0.9
-_ASKING = ("metric", "verb", "dimension", "count", "money", "versus", "change")
+_ASKING = ("metric", "verb", "dimension", "count", "money", "versus", "change", "share")
 _BARE_EDITS = ("all", "overall", "total", "combined", "chart", "plot", "graph")
 
 
 def plan_figures(tagged: Tagged, brief: Brief) -> list[Plan]:
+    if tagged.is_foreign():
+        raise Refusal("out_of_scope", OUT_OF_SCOPE)
     if brief.confidence >= SURE and not brief.both:  # the router knows better than the tagger
         tagged = tagged.as_figures()
     try:

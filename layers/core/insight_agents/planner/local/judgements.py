@@ -25,7 +25,7 @@ def plan_judgement(tagged: Tagged, brief: Brief) -> list[Plan]:
     if not brief.both and _is_only_figures(spans, tagged, brief):
         raise Refusal("not_mine")
     analyses = brief.analyses or ["performance"]
-    if "benchmark" not in analyses and _is_foreign(tagged):
+    if "benchmark" not in analyses and tagged.is_foreign():
         raise Refusal("out_of_scope", OUT_OF_SCOPE)
     if strange := _strangers(spans, tagged, brief):
         raise not_understood(*strange)
@@ -52,13 +52,6 @@ def _is_only_figures(spans: Spans, tagged: Tagged, brief: Brief) -> bool:
     return False
 
 
-def _is_foreign(tagged: Tagged) -> bool:
-    """Whether it is about something that no shop's data holds, such as the stock market."""
-    named = {at for start, end in tagged.names for at in range(start, end)}
-    matches = tagged.context.vocabulary.matches([word.text for word in tagged.words])
-    return any(s.get("unknown") == "foreign" and start not in named for start, _, s in matches)
-
-
 def _strangers(spans: Spans, tagged: Tagged, brief: Brief) -> list[Span]:
     """Unknown words are forgiven in a plain request for a judgement, unless they are names."""
     unknown = spans.of("unknown")
@@ -72,7 +65,7 @@ def _is_loose(span: Span, context: Context) -> bool:
     """Words that were taken for a name or a date, but are only part of how a worry is put."""
     senses = [context.vocabulary.roles(word.text) for word in span.words]
     if span.role == "member":
-        naming = {"member", "nationality", "unknown"}
+        naming = {"member", "alias", "unknown"}
         return all(own and not own.keys() & naming for own in senses) and not context.find(
             span.text
         )

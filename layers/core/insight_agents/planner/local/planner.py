@@ -55,6 +55,19 @@ def plan_locally(question: Question, brief: Brief, catalogue: Catalogue, deps: "
     return Planning(outcome="planned", plans=plans)
 
 
+def is_about_shop(question: Question, catalogue: Catalogue, deps: "Deps") -> bool:
+    """Whether it asks, to the last word, for a figure about one of this shop's own members.
+
+    The gate does not know the shop, so this is its second opinion before it turns a question away.
+    """
+    alone = question.model_copy(update={"history": []})
+    with suppress(InvalidInput):
+        plans = plan_locally(alone, Brief(route="presenter"), catalogue, deps).plans
+        is_named = all(any(rule.kind == "members" for rule in plan.filters) for plan in plans)
+        return bool(plans) and is_named and not any(faults(plan, catalogue) for plan in plans)
+    return False
+
+
 def _is_readable(text: str) -> bool:
     return 0 < len(split(text)) <= MOST_WORDS
 

@@ -67,6 +67,13 @@ class Tagged:
         pieces = [*self._words(), *self._phrases(), *self._names()]
         return self._joined(_best_path(pieces, len(self.words)))
 
+    def is_foreign(self) -> bool:
+        """Whether it is about something that no shop's data holds, such as the stock market."""
+        named = {at for start, end in self.names for at in range(start, end)}
+        named |= {at for at, chance in enumerate(self.chances) if chance["aside"] > 0.5}
+        matches = self.context.vocabulary.matches([word.text for word in self.words])
+        return any(s.get("unknown") == "foreign" and start not in named for start, _, s in matches)
+
     def as_figures(self) -> "Tagged":
         """The same, when it is known that no judgement is asked for."""
         chances = []
@@ -75,6 +82,7 @@ class Tagged:
             role = next(
                 (role for role in ("filler", *senses) if role in senses and role in own), ""
             )
+            role = "" if word.text in ("should", "will") else role
             moved = {role: own[role] + own["judgement"], "judgement": 0.0} if role else {}
             chances.append(own | moved)
         return replace(self, chances=chances)
@@ -139,7 +147,7 @@ class Tagged:
             if len(texts) > 3:  # nobody types a long name by accident
                 bonus = 2 * _NAME_BONUS * len(texts)
             elif all(text in self.context.vocabulary.words or text.isdigit() for text in texts):
-                bonus = _PHRASE_BONUS * (len(texts) - 1)
+                bonus = _NAME_BONUS * (len(texts) - 1)
             else:
                 bonus = _NAME_BONUS * len(texts)
             yield _Piece(start, end, "member", self._score(start, end, "member") + bonus)

@@ -27,7 +27,7 @@ LONGEST_PHRASE = 6
 _PRECEDENCE = (
     "metric", "verb", "money", "dimension", "member", "high", "low", "change", "versus",
     "not", "share", "statistic", "count", "test", "ordinal", "reference", "contains", "band",
-    "running", "sort", "edit", "unknown", "time", "filler", "nationality",
+    "running", "sort", "edit", "unknown", "time", "filler", "alias",
 )
 # fmt: on
 OPTIONAL_COLUMNS = ("rating", "shipping_cost", "tax")
@@ -146,8 +146,12 @@ def _of_shop(key: ByVersion) -> Vocabulary:
     for words, (role, name) in (short | named).items():
         known = senses.get(words, {})
         if role != "metric" or not _outranks(known.get("metric"), catalogue):
-            kept = {r: m for r, m in known.items() if r not in ("unknown", "band", "filler", role)}
-            senses[words] = {role: name} | kept
+            kept = {r: m for r, m in known.items() if r not in ("unknown", "band", role)}
+            counted = {"metric": f"{name}s"} if name in ("order", "customer") else {}
+            senses[words] = {role: name} | kept | counted
+    for words, (role, name) in (short | named).items():  # "aged", "priced"
+        if role == "metric" and len(words) == 1 and words[0].endswith("e"):
+            senses.setdefault((f"{words[0]}d",), {role: name})
     return Vocabulary(senses, [*named, *short])
 
 

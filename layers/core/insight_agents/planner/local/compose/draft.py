@@ -60,8 +60,8 @@ class Draft:
     """Periods that each get a plan, because no one grain holds them: "this week and this year"."""
     with_total: bool = False
     """The ranked rows are also wanted as one figure: "how much did the top five make"."""
-    both_ends: bool = False
-    """The best and the worst are both wanted."""
+    also_ranked: list[Order] = field(default_factory=list)
+    """More rankings of the same rows: from the other end, or by another metric."""
     plain: list[str] = field(default_factory=list)
     """Metrics beside an average that it does not cover: "total sales and the median order"."""
 
@@ -148,9 +148,10 @@ class Draft:
             return [plan.model_copy(update={"period": period}) for period in self.apart]
         if self.with_total and not (plan.summary or plan.per or plan.compare or plan.transforms):
             return [plan.model_copy(update={"summary": Summary(fn="sum")}), plan]
-        if self.both_ends and plan.order:
-            other = plan.order.model_copy(update={"descending": not plan.order.descending})
-            return [plan, plan.model_copy(update={"order": other})]
+        if self.also_ranked:
+            if not plan.order or plan.summary:
+                raise beyond("two rankings of an average or a count")
+            return [plan, *(plan.model_copy(update={"order": by}) for by in self.also_ranked)]
         if self.plain:
             groups = [name for name in self.groups if name != self.summarised]
             shape = {"dimensions": [n for n in groups if n not in GRAINS], "grain": _grain(groups)}

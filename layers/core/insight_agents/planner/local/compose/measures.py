@@ -1,11 +1,12 @@
 """Settles what is measured: things counted, words that qualify a metric, and verbs."""
 
+from insight_agents.domain.catalogue import Catalogue
 from insight_agents.domain.metrics import is_offered
 from insight_agents.domain.plan import MemberFilter
 from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.compose.metrics import count_of, discount_column, is_rate
 from insight_agents.planner.local.context import Refusal, beyond, not_understood
-from insight_agents.planner.local.spans import AND, EACH, RANKS, Span, Spans, use
+from insight_agents.planner.local.spans import AND, EACH, RANKS, Span, Spans, drop, use
 from insight_agents.planner.local.vocabulary import OPTIONAL_COLUMNS
 
 _VERBS = {
@@ -42,6 +43,9 @@ _WITH_METRIC = {
 }
 _INSIDE_COUNT = ("'s", "of", "my", "our", "the", "total", "active", "all")
 _COUNTS = ("orders", "customers", "order_items", "new_customers", "refunded_units", "sessions")
+_KINDS_OF_GOODS = ("prod", "listing", "title", "style", "model")
+"""In "how many products did we sell" each counts once, and in "how many items" each unit."""
+_REFUNDS = {"refunds", "refunded_units"}
 _MINUS = ("net of", "less", "minus", "after", "net", "excluding", "taking out", "take out")
 
 
@@ -50,11 +54,16 @@ def read_measures(draft: Draft) -> None:
     for count in draft.spans.each("count"):
         _count(count, draft)
     _net(draft)
-    _pairs(draft.spans)
+    _pairs(draft.spans, draft.catalogue)
     _money(draft)
     _verbs(draft)
     for span in draft.spans.of("metric", "discounts", "discount_rate"):
         span.meaning = _discount(span, draft)
+    for span in draft.spans.of("metric", "refunds"):  # a returns report has units and no money
+        if span.text.startswith("return") and draft.catalogue.measures & _REFUNDS == {
+            "refunded_units"
+        }:
+            span.meaning = "refunded_units"
     for span in draft.spans.of("metric", *OPTIONAL_COLUMNS):
         if not draft.catalogue.column(span.meaning):
             message = f"Your data has no {span.meaning.replace('_', ' ')} column."
@@ -132,7 +141,8 @@ def _count_noun(noun: Span, is_distinct: bool, draft: Draft) -> None:
     is_tested = (
         is_tested or spans.first("metric", "loss", "no_stock") or spans.first("verb", "loss")
     )
-    if noun.text in ("items", "things", "item") and not (is_distinct or is_tested):
+    is_goods = entity == "product" and not noun.text.startswith(_KINDS_OF_GOODS)
+    if is_goods and not (is_distinct or is_tested):
         noun.meaning = "units"
     elif entity:
         noun.meaning, noun.counted = count_of(entity), entity
@@ -177,7 +187,7 @@ def _net_of(total: str, taken: set[str], draft: Draft) -> str | None:
     return "net_sales" if total != "profit" and taken <= deducted and is_exact else None
 
 
-def _pairs(spans: Spans) -> None:
+def _pairs(spans: Spans, catalogue: Catalogue) -> None:
     """Two spans that make one metric, and metrics that only describe another."""
     for span in spans.each("metric"):
         other = span.later(lambda s: s.role == "metric" and not s.led_by(*AND, "with", "from"))
@@ -190,6 +200,17 @@ def _pairs(spans: Spans) -> None:
             "customers" in s.meaning for s in spans if s is not span
         ):
             raise not_understood(span)
+        elif (
+            "filler" in span.senses
+            and span.after.role in ("metric", "count")
+            and span.after.led_only_by("of")
+            and catalogue.column(span.meaning)
+        ):
+            span.after.lead = (
+                *span.lead,
+                span.text,
+            )  # "total sales", where a column is called Total
+            drop(span)
         elif span.meaning == "overview" and not is_alone:
             use(span)
         elif span.follows("dimension") and before.meaning == "order" and not before.is_plural:
@@ -205,6 +226,8 @@ def _is_object(span: Span) -> bool:
     first = span
     while first.follows("member", "period"):
         first = first.before
+    if first is not span and span.after.role == "metric" and span.after.led_only_by("'", "'s"):
+        return True  # "Gold customers' revenue"
     is_asked = first.earlier(lambda other: other.role == "metric")
     return (
         bool(is_asked)

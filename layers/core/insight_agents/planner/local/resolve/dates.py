@@ -46,9 +46,17 @@ def resolve_periods(spans: Spans, context: Context, anchor: Period | None, futur
         span.period = pair[at] if pair else _alone(span, dated, anchor, future, context)
         if not span.period:
             raise not_understood(span)
+    drop(*(span.before for span in dated if _is_named_unit(span)))
     if not _is_compared(spans):
         seen = [(span.period.start, span.period.end) for span in dated if span.period]
         drop(*(span for at, span in enumerate(dated) if seen[at] in seen[:at]))
+
+
+def _is_named_unit(span: Span) -> bool:
+    """In "the calendar year 2025", the year is no split."""
+    unit = span.before
+    is_plain = not (unit.is_governed or unit.is_plural or unit.text.endswith("ly"))
+    return is_plain and unit.is_a("dimension", "year") and span.text.isdigit() and not span.lead
 
 
 def read(text: str, context: Context, anchor: Period | None = None) -> Period | None:

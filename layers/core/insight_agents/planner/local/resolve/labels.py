@@ -2,7 +2,7 @@
 
 from insight_agents.domain.plan import MemberFilter, TextFilter
 from insight_agents.planner.local.context import Context
-from insight_agents.planner.local.spans import WHICH, Span, Spans, drop, use
+from insight_agents.planner.local.spans import EACH, WHICH, Span, Spans, drop, use
 from insight_agents.planner.local.words import as_written
 
 GOODS = ("category", "sub_category", "brand", "product", "sku", "asin")
@@ -42,6 +42,19 @@ def split_off_label(span: Span, spans: Spans, context: Context) -> bool:
             span.words, span.senses = name, context.vocabulary.of(name)
             return True
     return False
+
+
+def read_states(spans: Spans, context: Context) -> None:
+    """In a shop with a status column, "delivered" and "returned" name its members."""
+    has_refunds = "refunds" in context.catalogue.measures
+    for span in spans.of("verb", "shipped", "delivered", "returned", "refunds"):
+        is_measured = (
+            has_refunds if span.meaning in ("returned", "refunds") else spans.has("number")
+        )
+        if not is_measured and any(
+            fit.whole and not fit.respelled for fit in context.find(span.text)
+        ):
+            span.becomes("member", "")
 
 
 def read_numbered(spans: Spans, context: Context) -> None:
@@ -103,7 +116,10 @@ def read_flags(spans: Spans, context: Context) -> None:
         is_labelled = span.follows("member") or (
             span.after.role == "member" and span.after.led_only_by(*_BETWEEN)
         )
-        if not known or span.is_governed or is_labelled:
+        is_adjective = (
+            span.after.role == "metric" and not span.after.lead and not span.led_by(*EACH)
+        )
+        if not known or (span.is_governed and not is_adjective) or is_labelled:
             continue
         members = [name for name in known.examples if name.casefold() in _YES]
         is_having = span.led_by(*_WITH) or span.before.is_a("not")

@@ -14,6 +14,7 @@ from insight_agents.planner.local.resolve.labels import (
     read_flags,
     read_literals,
     read_numbered,
+    read_states,
     split_off_label,
 )
 from insight_agents.planner.local.spans import RANKS, Span, Spans
@@ -27,6 +28,7 @@ def resolve_members(spans: Spans, context: Context) -> None:
     read_literals(spans, context)
     read_flags(spans, context)
     read_numbered(spans, context)
+    read_states(spans, context)
     _join_parts(spans, context)
     failures = []
     for span in spans.each("member"):
@@ -109,7 +111,7 @@ def _find(span: Span, labels: Sequence[str], context: Context) -> list[Found]:
         span.written,
         span.text,
         re.sub(r"['’]s?$", "", span.written),
-        span.senses.get("nationality", ""),
+        span.senses.get("alias", ""),
     ]
     fits: list[list[Found]] = []
     for text in dict.fromkeys(text.casefold() for text in texts if text):
@@ -162,7 +164,7 @@ def _is_kind(span: Span, fit: Found, spans: Spans) -> bool:
 def _is_elsewhere(span: Span, fit: Found) -> bool:
     """In "sales in Paris", a product with Paris in its name is not what is meant."""
     is_place = span.lead[-1:] in (("in",), ("to",), ("at",), ("via",)) and fit.words == (span.text,)
-    return (is_place or "nationality" in span.senses) and fit.dimension in ("product", "sku")
+    return (is_place or "alias" in span.senses) and fit.dimension in ("product", "sku")
 
 
 def _family(fit: Found, span: Span, context: Context) -> Filter:
@@ -216,7 +218,7 @@ def _are_names(parts: list[Span], context: Context) -> bool:
 
 
 def _is_whole(span: Span, context: Context) -> bool:
-    is_built_in = bool(span.senses.keys() & {"member", "nationality"})
+    is_built_in = bool(span.senses.keys() & {"member", "alias"})
     return is_built_in or any(fit.whole for fit in context.find(span.text))
 
 
