@@ -142,8 +142,22 @@ def test_sp_api_json_gives_days_first_and_products_by_their_known_titles(shop):
 
 LEDGER = [
     ["All figures in USD"],
-    "date/time|type|order id|sku|description|quantity|marketplace|product sales|"
-    "promotional rebates|selling fees|fba fees|other transaction fees|other|total".split("|"),
+    [
+        "date/time",
+        "type",
+        "order id",
+        "sku",
+        "description",
+        "quantity",
+        "marketplace",
+        "product sales",
+        "promotional rebates",
+        "selling fees",
+        "fba fees",
+        "other transaction fees",
+        "other",
+        "total",
+    ],
 ]
 SOLD = "Jun 2, 2026 11:10:00 PM PDT|Order|1|L|Lid|2|amazon.com|1,020.00|-2|-3|-4|0|0|1,011.00"
 
@@ -234,6 +248,21 @@ def test_both_settlement_layouts_give_the_same_figures_however_often_loaded(shop
 
     assert shop.total("sales", "units", "refunds", "fees") == (1040, 2, 20, 7.5)
     assert shop.source.currencies == ["EUR"]
+
+
+def test_an_order_that_amazon_only_shipped_has_fees_and_no_units(shop):
+    header = SETTLEMENT + "marketplace-name|amount-type|amount-description|amount"
+    line = "9|USD|Order|{}|2026-06-04|T|1|{}|{}"
+    shop.load(
+        tabs(
+            header,
+            line.format(1, "Amazon.com", "ItemPrice|Principal|12.00"),
+            line.format(2, "Non-Amazon US", "ItemPrice|Principal|0.00"),
+            line.format(2, "Non-Amazon US", "ItemFees|FBAPerUnitFulfillmentFee|-4.00"),
+        )
+    )
+
+    assert shop.total("units", "fees") == (1, 4)
 
 
 def test_fba_and_ad_reports_give_stock_returned_units_and_spend(shop):

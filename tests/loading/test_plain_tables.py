@@ -51,6 +51,8 @@ def test_other_columns_become_dimensions_numbers_and_dates(shop):
         ("Qty,Price,Discount,Total", ["2,10,3,17", "1,10,0,10"], {"sales": 27, "discounts": None}),
         ("Qty,Price,Discount,Total", ["2,10,10,18", "1,10,0,10"], {"discount": 0.1}),
         ("Qty,Price,Order Total", ["2,10,25", "1,5,25"], {"sales": 25}),
+        ("Qty,Price,Total", ["2,10,19", "3,5,"], {"sales": 34}),
+        ("ASIN,Quantity,item_price", ["B1,2,20", "B2,1,5"], {"sales": 25}),
         ("Amount,Price", ["2,10", "1,50"], {"sales": 70, "units": 3}),
         ("Qty,Price,Cost", ["1,10,4", "5,10,4"], {"cogs": 24}),
         ("Qty,Price,Cost", ["1,10,4", "5,10,20"], {"cogs": 24}),
@@ -64,6 +66,26 @@ def test_a_loose_word_is_read_by_its_neighbours(shop, header, lines, expected):
 
     measures = shop.source.measures
     assert {m: shop.total(m) if m in measures else None for m in expected} == expected
+
+
+def test_a_price_that_grows_with_the_quantity_is_the_lines(shop):
+    lines = "".join(f"2026-03-02,Jug,{n},{n * 7.5}\n" for n in (1, 2, 3, 4))
+    shop.load("Date,Product,Qty,Price (R$)\n" + lines)
+
+    assert shop.by("currency") == {"BRL": 75}
+
+
+def test_later_lines_take_the_date_and_names_on_their_orders_first(shop):
+    shop.load("""
+        Order ID,Created at,Country,Subtotal,Cancelled at,Item,Quantity,Unit Price
+        1,2026-03-02,Spain,25,,Jug,2,10
+        1,,,,,Cup,1,5
+        2,2026-03-03,Peru,40,2026-03-04,Jug,1,10
+        2,,,,,Cup,6,5
+    """)
+
+    assert shop.by("product") == {"Jug": 20, "Cup": 5}
+    assert shop.by("country") == {"Spain": 25}
 
 
 def test_an_orders_total_on_each_line_is_not_added_up(shop):
@@ -110,7 +132,7 @@ def test_spellings_of_one_member_are_one(shop):
 def test_contact_details_are_in_no_stored_file(shop, home):
     shop.load("""
         Date,Product,Sales,Email,Tel,Ship To,Reach,Notes,Tag
-        2026-03-02,Jug for kit@example.com,5,ann@example.com,5550100111,12 Quince Lane,555-010-0222,x,a
+        2026-03-02,Jug kit@example.com,5,ann@example.com,5550100111,1 Quince Ln,555-010-0222,x,a
         2026-03-03,Cup,7,ANN@example.com,5550100111,9 Quince Road,555-010-0333,Quince Way,b
     """ + "".join(f"    2026-03-04,Cup,1,,,,,,t{n}\n    " for n in range(9))
         + "    2026-03-05,Cup,1,,,,,,ring +44 7700 900123\n")  # fmt: skip

@@ -98,7 +98,9 @@ class Cells:
         return f"CASE WHEN {is_padded} THEN nullif(trim({cell}, ' \t\r\n'), '') ELSE {cell} END"
 
     def text(self, role: str) -> str | None:
-        return personal.masked(self.name(self._trimmed(role))) if role in self else None
+        cell = personal.masked(self.name(self._trimmed(role))) if role in self else None
+        # Buyers type their own city, and some put their number or their street in it.
+        return personal.scrubbed(cell) if cell and role.endswith("city") else cell
 
     def word(self, role: str) -> str:
         """In lower case and never NULL, for comparing."""

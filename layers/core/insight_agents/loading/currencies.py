@@ -48,7 +48,9 @@ def meant_by(sign: str, own: str | None = None) -> str | None:
 
 def named_in(words: str, own: str | None = None) -> str | None:
     """The currency that a header or a preamble speaks of."""
-    for word in re.findall(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])|[$€£¥円₹]", words):
+    for word in re.findall(
+        r"(?<![A-Za-z])[A-Z]{0,3}\$|(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])|[€£¥円₹]", words
+    ):
         if code := meant_by(word, own):
             return code
     return "EUR" if re.search(r"\beuros?\b", words, re.IGNORECASE) else None
@@ -72,14 +74,14 @@ MARKETPLACES = {
         Marketplace("Amazon.com.br", "BRL", "America/Sao_Paulo", "A2Q3Y263D00KWC"),
         Marketplace("Amazon.co.uk", "GBP", "Europe/London", "A1F83G8C2ARO7P"),
         Marketplace("Amazon.de", "EUR", "Europe/Berlin", "A1PA6795UKMFR9"),
-        Marketplace("Amazon.fr", "EUR", "Europe/Berlin", "A13V1IB3VIYZZH"),
-        Marketplace("Amazon.it", "EUR", "Europe/Berlin", "APJ6JRA9NG5V4"),
-        Marketplace("Amazon.es", "EUR", "Europe/Berlin", "A1RKKUPIHCS9HS"),
-        Marketplace("Amazon.nl", "EUR", "Europe/Berlin", "A1805IZSGTT6HS"),
-        Marketplace("Amazon.com.be", "EUR", "Europe/Berlin", "AMEN7PMS3EDWL"),
+        Marketplace("Amazon.fr", "EUR", "Europe/Paris", "A13V1IB3VIYZZH"),
+        Marketplace("Amazon.it", "EUR", "Europe/Rome", "APJ6JRA9NG5V4"),
+        Marketplace("Amazon.es", "EUR", "Europe/Madrid", "A1RKKUPIHCS9HS"),
+        Marketplace("Amazon.nl", "EUR", "Europe/Amsterdam", "A1805IZSGTT6HS"),
+        Marketplace("Amazon.com.be", "EUR", "Europe/Brussels", "AMEN7PMS3EDWL"),
         Marketplace("Amazon.ie", "EUR", "Europe/Dublin", "A28R8C7NBKEWEA"),
-        Marketplace("Amazon.se", "SEK", "Europe/Berlin", "A2NODRKZP88ZB9"),
-        Marketplace("Amazon.pl", "PLN", "Europe/Berlin", "A1C3SOZRARQ6R3"),
+        Marketplace("Amazon.se", "SEK", "Europe/Stockholm", "A2NODRKZP88ZB9"),
+        Marketplace("Amazon.pl", "PLN", "Europe/Warsaw", "A1C3SOZRARQ6R3"),
         Marketplace("Amazon.com.tr", "TRY", "Europe/Istanbul", "A33AVAJ2PDY3EV"),
         Marketplace("Amazon.ae", "AED", "Asia/Dubai", "A2VIGQ35RCS4UG"),
         Marketplace("Amazon.sa", "SAR", "Asia/Riyadh", "A17E79C6D8DWNP"),

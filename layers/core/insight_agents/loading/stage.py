@@ -15,6 +15,7 @@ from insight_agents.loading.files import NotATable, printable
 from insight_agents.loading.format import Shape
 from insight_agents.loading.options import Unclear
 from insight_agents.loading.plain import benchmarks
+from insight_agents.loading.plain.vocabulary import NUMBERS
 from insight_agents.loading.recognise import Match
 from insight_agents.loading.report import FileReport
 from insight_agents.loading.tables import TOTAL
@@ -75,7 +76,7 @@ def _staged(match: Match, context: Context, relation: str) -> Staged:
         piece.benchmarks = benchmarks.read(cells)
         report.rows, report.notes = len(piece.benchmarks), cells.notes
         return Staged(piece, report, match)
-    path = context.scratch.path(".parquet")
+    path, relation = context.scratch.path(".parquet"), _filled(match, relation)
     for is_thorough in (False, True):
         cells = Cells(table, dict(match.at), context, match.reading, relation, is_thorough)
         cells.usual_order = lambda days: format.date_order
@@ -103,6 +104,21 @@ def _staged(match: Match, context: Context, relation: str) -> Staged:
         message = f"{table.name}: {undated:,} rows have an amount and no date."
         raise Unclear(message, "skip_unreadable", table.headers)
     return staged
+
+
+def _filled(match: Match, relation: str) -> str:
+    """Where only an order's first line has its date, the others take its date and its names."""
+    later = match.table.later_lines(match.at.get("order"), match.at.get("date"))
+    if not (later and match.roles):
+        return relation
+    whole = f"OVER (PARTITION BY c{match.at['order']})"
+    filled = [
+        f"coalesce(c{at}, if(c{match.at['order']} IS NULL, NULL, max(c{at}) {whole})) AS c{at}"
+        for at, role in ((at, role.partition(":")[0]) for role, at in match.at.items())
+        if role not in (*NUMBERS, "number", "product", "sku", "asin")
+        and not any(row[at] for row in later)
+    ]
+    return f"(SELECT * REPLACE ({', '.join(filled)}) FROM {relation})"
 
 
 class _Query:

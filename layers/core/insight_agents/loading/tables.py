@@ -86,6 +86,13 @@ class Table:
         columns = [list(filter(None, column)) for column in zip(*self.sample, strict=True)]
         return columns or [[] for _ in self.headers]
 
+    def later_lines(self, order: int | None, day: int | None) -> list[Row]:
+        """The sample's rows that have no date, and belong to an order that has one."""
+        if order is None or day is None:
+            return []
+        dated = {row[order] for row in self.sample if row[day] and row[order]}
+        return [row for row in self.sample if not row[day] and row[order] in dated]
+
     def digest(self) -> str:
         """The same for the same bytes. A checksum will do, as it is only compared in one shop."""
         path, checksum = self.source if isinstance(self.source, Path) else self.source.path, 0

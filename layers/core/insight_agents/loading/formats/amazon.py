@@ -4,6 +4,7 @@ from collections import Counter
 
 from insight_agents.loading.cells import Cells
 from insight_agents.loading.currencies import MARKETPLACES, PACIFIC, Marketplace, marketplace_for
+from insight_agents.loading.terms import matches
 from insight_agents.shops.sql import text
 
 ADVERTISING = "advertis|sponsored|werbekosten|広告|publicit|publicidad|pubblicit"
@@ -17,6 +18,11 @@ NOT_A_FEE = (
     "debt|übertrag|振込|配送サービス"
 )
 """Payouts, holds and taxes cost nothing. Labels are set against shipping, which is not in sales."""
+
+
+def is_elsewhere(c: Cells) -> str:
+    """SQL for an order from another channel, which Amazon only shipped."""
+    return matches(c.word("marketplace"), r"^non-amazon|^si .*marketplace|^sim\d")
 
 
 def marketplace(c: Cells, currency: str | None = None) -> Marketplace | None:

@@ -63,8 +63,8 @@ def _shape(c: Cells) -> Shape:
             f"NOT {is_goods} AND NOT {is_ad} AND {fees} = 0"
         ),
     }
-    # An order from another channel that Amazon only shipped has fees and no sale.
-    is_shipped_only = f"{sales} = 0 AND {matches(c.word('marketplace'), '^(?:si|non-)')}"
+    # Such an order has fees and no sale.
+    is_shipped_only = f"{sales} = 0 AND {amazon.is_elsewhere(c)}"
     for name in ("sales", "units", "order_items"):
         columns[name] = only(f"NOT ({is_shipped_only})", columns[name])
     return Shape(columns, left_out, period=_period(c.table.name))

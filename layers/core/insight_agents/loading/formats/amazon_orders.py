@@ -31,7 +31,7 @@ def _shape(c: Cells) -> Shape:
     is_emptied = f"{columns['units']} = 0 AND {columns['sales']} = 0"
     left_out = {
         "cancelled": f"{matches(statuses, 'cancel')} OR {is_emptied}",
-        "not sold on Amazon": matches(c.word("marketplace"), "^non-amazon|^si .*marketplace"),
+        "not sold on Amazon": amazon.is_elsewhere(c),
     }
     if updated:
         latest = f"max({updated}) OVER (PARTITION BY {order}, {columns['sku'] or 'NULL'})"

@@ -41,7 +41,8 @@ def _shape(c: Cells) -> Shape:
     market = amazon.marketplace(c, currency)
     c.usual_order = lambda days: "mdy" if currency == "USD" else "dmy"
     kind, description = c.word("type"), c.word("description")
-    is_order, is_refund = f"{kind} = 'order'", f"{kind} = 'refund'"
+    is_order = f"({kind} = 'order' AND NOT {amazon.is_elsewhere(c)})"
+    is_refund = f"{kind} = 'refund'"
     words = [c.word(role) for role in ("type", "amount_type", "description", "fee_type", "reason")]
     about = f"concat_ws(' ', {', '.join(words)})"
     is_ad = matches(about, amazon.ADVERTISING)

@@ -117,6 +117,8 @@ def _in_context(table: Table, roles: list[str], chosen: set[int]) -> None:
             change("sales", "ad_sales")
         if has("ad_spend") and not has("sales"):
             change("units", "number")
+    if has("unit_price") and has("units") and _is_line_price(table, roles):
+        change("unit_price", "sales")
     if not has("date", "sales", "order", "sessions", "ad_spend"):
         change("cogs", "unit_cost")
         is_stock = re.search("stock|inventory", table.name.lower()) or not has("unit_price")
@@ -130,8 +132,30 @@ def _in_context(table: Table, roles: list[str], chosen: set[int]) -> None:
             roles[at] = roles[at] or "product"
 
 
+def _is_line_price(table: Table, roles: list[str]) -> bool:
+    """Amazon's item price is the whole line's, as is any price that grows with the quantity."""
+    price, units = roles.index("unit_price"), roles.index("units")
+    if plain(table.headers[price]) == "itemprice" and "asin" in roles:
+        return True
+    item = next((roles.index(role) for role in ("sku", "product") if role in roles), None)
+    if item is None or "sales" in roles:
+        return False
+    mark, seen = numbers.decimal_mark(table.values(price)) or ".", dict[str, tuple[float, float]]()
+    grown = level = 0
+    for row in table.sample[:500]:
+        amount, count = (abs(numbers.value(row[at], mark) or 0) for at in (price, units))
+        if amount and count:
+            amount_before, count_before = seen.setdefault(row[item], (amount, count))
+            if count != count_before:
+                grown += abs(amount / count - amount_before / count_before) < 0.011
+                level += amount == amount_before
+    return grown >= 3 and grown > 4 * level
+
+
 def _other(header: str, values: list[str]) -> str:
     name = plain(header)
+    if not values and re.search(vocabulary.CANCELLED_ON, name):
+        return "dimension"
     if not (values and header) or personal.is_free_text(header):
         return "ignore"
     if personal.is_personal(header, values):

@@ -84,11 +84,14 @@ def _is_fraction(c: Cells, role: str) -> bool:
     return _is_percent(c, role) or all(abs(figure) <= 1 for figure in figures)
 
 
-def _repeats_on_each_line(c: Cells, role: str) -> bool:
-    """Whether a column holds the whole order's amount on every one of its lines."""
+def _is_the_orders(c: Cells, role: str) -> bool:
+    """Whether a column holds the whole order's amount, on its first line or on every one."""
     item = next((c.at[name] for name in ("product", "sku") if name in c), None)
     if role not in c or "order" not in c or item is None:
         return False
+    later = c.table.later_lines(c.at["order"], c.at.get("date"))
+    if later and not any(row[c.at[role]] for row in later):
+        return True
     orders = defaultdict(list)
     for row in c.table.sample:
         if re.search("[1-9]", row[c.at[role]]):
@@ -102,17 +105,17 @@ def _repeats_on_each_line(c: Cells, role: str) -> bool:
 
 def _amount(c: Cells, units: str | None) -> str:
     is_chosen = "sales" in c.reading.columns.values()
-    if "sales" in c and (is_chosen or not _repeats_on_each_line(c, "sales")):
-        return c.number("sales") or ""
-    if "unit_price" not in c:
-        raise Unclear(
-            f"{c.table.name}: {c.header('sales')} is the same on every line of an order, so it "
-            "looks like the order's total. Say which column is the line's total or its price.",
-            "columns",
-            c.table.headers,
-        )
-    price = c.number("unit_price") or ""
-    return product(price, units) if units else price
+    has_total = "sales" in c and (is_chosen or not _is_the_orders(c, "sales"))
+    price = c.number("unit_price", checked=not has_total)
+    worked_out = product(price, units) if price and units else price
+    if amount := first(c.number("sales") if has_total else None, worked_out):
+        return amount
+    raise Unclear(
+        f"{c.table.name}: {c.header('sales')} is given once for all the lines of an order, so it "
+        "looks like the order's total. Say which column is the line's total or its price.",
+        "columns",
+        c.table.headers,
+    )
 
 
 def _is_discount_rate(c: Cells) -> bool:
@@ -148,8 +151,9 @@ def _add_discount(c: Cells, shape: Shape) -> None:
     if "discounts" not in c:
         return
     amount = f"abs({c.number('discounts')})"
-    if _repeats_on_each_line(c, "discounts") and "order" in plain(c.header("discounts")):
-        amount = f"if(row_number() OVER (PARTITION BY {c.text('order')}) = 1, {amount}, 0)"
+    if _is_the_orders(c, "discounts") and "order" in plain(c.header("discounts")):
+        place = f"row_number() OVER (PARTITION BY {c.text('order')} ORDER BY {amount} DESC)"
+        amount = f"if({place} = 1, {amount}, 0)"
     lines = [row for row in _numbers(c, "sales", "unit_price", "units", "discounts") if row[3]]
     net = sum(abs(price * units - abs(off) - total) < 0.02 for total, price, units, off in lines)
     if net > len(lines) / 2 or ("sales" in c and plain(c.header("sales")).startswith("net")):
@@ -220,8 +224,12 @@ def _orders(c: Cells) -> Shape:
     if "refunds" in c:
         shape.refund = {"refunds": only(is_sale, f"nullif(abs({c.number('refunds')}), 0)") or ""}
         shape.unseen.remove("refunds")
-    if "status" in c:
-        shape.left_out["cancelled or failed"] = matches(c.word("status"), vocabulary.CANCELLED)
+    cancelled = [matches(c.word("status"), vocabulary.CANCELLED)] if "status" in c else []
+    for role in c.at:
+        if ":" in role and re.search(vocabulary.CANCELLED_ON, plain(c.header(role))):
+            cancelled.append(matches(c.word(role), r"^(?:yes|y|true|1)$|\d{4}|\d/\d"))
+    if cancelled:
+        shape.left_out["cancelled or failed"] = " OR ".join(cancelled)
     shape.left_out["no amount"] = f"{amount} IS NULL"
     if "units" in c:
         shape.left_out["a stock correction, with no price"] = f"{amount} = 0 AND {units} < 0"

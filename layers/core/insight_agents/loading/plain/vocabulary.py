@@ -18,6 +18,7 @@ HEADERS = {
     "invoice, sales order, sales order number, receipt number, receipt no, receipt id, receipt, "
     "transaction id, transaction no, transaction number, sale id, bill no, ticket number, "
     "bestellnummer, bestellnr, rechnungsnummer, auftragsnummer, numero de commande, commande, "
+    "bestell id, id pedido, pedido id, id commande, numero ordine, id venta, "
     "numero de pedido, pedido, 注文番号, 订单号",
     "product": "product name, item name, product title, item title, product, item, "
     "product description, item description, part description, part name, lineitem name, title, "
@@ -27,15 +28,18 @@ HEADERS = {
     "sku": "sku, seller sku, merchant sku, msku, product sku, item sku, variant sku, sku code, "
     "sku id, stock code, product code, product id, item code, item id, item number, item no, "
     "product number, product no, part number, part no, article number, artikelnummer, "
+    "lineitem sku, advertised sku, id producto, codigo, reference produit, "
     "artikelnr, product key, barcode, ean, upc",
-    "asin": "asin, child asin",
+    "asin": "asin, child asin, advertised asin",
     "units": "quantity, qty, units, units sold, quantity ordered, quantity sold, qty sold, "
     "qty ordered, order quantity, order qty, units ordered, items sold, quantity purchased, "
     "item quantity, product quantity, transaction qty, sales quantity, sold, pieces, pcs, "
     "number of units, no of units, number of items, total units, total quantity, net quantity, "
+    "lineitem quantity, "
     "menge, anzahl, stuck, quantite, cantidad, unidades, quantita, quantidade, aantal, 数量",
     "unit_price": "unit price, price each, price per unit, unit selling price, selling price, "
     "sale price, sales price, price per item, item price, product price, price, retail price, "
+    "lineitem price, preco unitario, valor unitario, prezzo unitario, "
     "einzelpreis, stuckpreis, preis, prix unitaire, prix, precio unitario, precio, prezzo, preco, "
     "prijs, rate, 単価, 单价",
     "sales": "line total, sales, revenue, gross sales, sales amount, sale amount, line amount, "
@@ -45,11 +49,11 @@ HEADERS = {
     "purchase amount, transaction amount, total spent, total value, order total, order value, "
     "order amount, order total amount, invoice total, invoice amount, grand total, amount paid, "
     "umsatz, gesamtpreis, betrag, summe, gesamt, montant, importe, ventas, totale, valor, omzet, "
-    "売上, 金額, 销售额",
+    "monto, valor total, importo, chiffre d affaires, 売上, 金額, 销售额",
     "discounts": "discount amount, discounts, discount value, total discount, line discount, "
     "discount total, promotion discount, coupon amount, rabattbetrag",
     "discount": "discount, discount rate, discount percent, discount pct, discount percentage, "
-    "discount applied, rabatt, remise, descuento",
+    "discount applied, rabatt, remise, descuento, desconto, sconto",
     "refunds": "refunds, refund amount, refunded amount, amount refunded, refund, returns",
     "fees": "fees, fee, total fees, selling fees, marketplace fees, marketplace fee, "
     "platform fees, platform fee, transaction fees, transaction fee, commission, gebuhren",
@@ -60,12 +64,13 @@ HEADERS = {
     "cogs": "total cost, line cost, cogs, cost of goods sold, cost of goods, cost of sales, "
     "total cogs, product cost, item cost, cost, costs, kosten",
     "currency": "currency, currency code, order currency, ccy, wahrung, devise, moneda",
-    "status": "order status, status, financial status, payment status, bestellstatus, statut",
+    "status": "order status, status, item status, situacao, "
+    " financial status, payment status, bestellstatus, statut",
     "customer": "customer name, customer, client name, client, buyer name, buyer, account name, "
-    "company name, company, kunde, kundenname, cliente",
+    "billing name, company name, company, kunde, kundenname, cliente",
     "customer_id": "customer id, customer number, customer no, customer code, customer key, "
     "cust id, client id, buyer id, user id, account id, account number, member id, kundennummer, "
-    "customer email, buyer email, email, email address",
+    "id cliente, customer email, buyer email, email, email address",
     "category": "category, product category, item category, category name, product group, "
     "product line, product type, department, kategorie, categorie, categoria, warengruppe",
     "sub_category": "sub category, product sub category, sub category name",
@@ -74,15 +79,16 @@ HEADERS = {
     "customer country, delivery country, billing country, country code, country name, land, pays, "
     "pais",
     "state": "state, state province, province, ship state, shipping state, ship to state, "
-    "customer state, shipping province, billing state, state code, bundesland",
+    "customer state, shipping province, billing state, state code, bundesland, uf",
     "city": "city, ship city, shipping city, ship to city, customer city, billing city, town, "
-    "stadt, ort, ville, ciudad",
+    "stadt, ort, ville, ciudad, cidade",
     "region": "region, sales region, territory",
     "channel": "channel, sales channel, marketplace, platform, order channel, kanal, canal",
     "campaign": "campaign, campaign name, ad campaign, kampagne",
     "ad_spend": "ad spend, advertising spend, advertising cost, ad cost, ads spend, ppc spend, "
     "marketing spend, spend, amount spent, advertising, werbekosten",
     "ad_sales": "attributed sales, ad sales, ppc sales, attributed revenue, ad revenue, "
+    "sales 7d, sales 14d, sales 30d, sales 1d, "
     "conversion value, conv value, purchases conversion value",
     "clicks": "clicks, ad clicks, link clicks, clicks all, klicks",
     "impressions": "impressions, ad impressions, impr",
@@ -91,10 +97,12 @@ HEADERS = {
     "page_views": "page views, page views total, views",
     "stock": "stock, units in stock, in stock, stock level, stock on hand, quantity on hand, "
     "qty on hand, on hand, available, available quantity, quantity available, stock quantity, "
+    "fba available, fulfillable quantity, sellable quantity, "
     "stock qty, current stock, inventory, inventory quantity, inventory level, bestand, 在庫",
 }
 # fmt: on
 NUMBERS = {*MEASURES, "unit_price", "discount", "profit", "unit_cost"}
+CANCELLED_ON = "^(?:is|order)?cancell?(?:ed|ation)(?:at|on|date)?$|^datecancell?ed$"
 KIND_OF_LINE = "^(?:transaction|order|line|document|record|sale)?(?:type|kind)$"
 REFUND = "^(?:refund|return|credit note|credit memo|gutschrift)s?$"
 NOT_THE_SALE_DATE = (
