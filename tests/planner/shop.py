@@ -113,7 +113,7 @@ def short(plan):
         *(
             f"{d.name}={d.start}>{d.end}"
             if d.kind == "days"
-            else f"bands{d.edges or d.width or ''}"
+            else f"bands{_cuts(d)}"
             for d in plan.derived
         ),
         *plan.transforms,
@@ -132,9 +132,13 @@ def short(plan):
 
 def _summary(summary):
     band = summary.band
-    groups = summary.by + ([f"{band.column}{band.edges or band.width or ''}"] if band else [])
+    groups = summary.by + ([f"{band.column}{_cuts(band)}"] if band else [])
     ranked = f" {'desc' if summary.descending else 'asc'} {summary.limit}" if summary.limit else ""
     return f"{summary.fn}({','.join(groups)}){ranked}"
+
+
+def _cuts(band):
+    return f"{band.edges or band.width or ''}{f'<={band.up_to}' if band.up_to else ''}"
 
 
 def _dates(period):

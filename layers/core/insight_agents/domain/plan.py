@@ -128,13 +128,14 @@ Filter = Annotated[
 class Band(Model):
     """A dimension that cuts a numeric column at `edges`, or every `width`, or at round numbers.
 
-    A band includes its lower edge and not its upper one.
+    A band includes its lower edge and not its upper one, unless that edge is in `up_to`.
     """
 
     kind: Literal["band"] = "band"
     name: str
     column: str
     edges: list[float] = []
+    up_to: list[float] = []
     width: float | None = Field(default=None, gt=0)
 
 

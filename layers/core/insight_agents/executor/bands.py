@@ -40,14 +40,18 @@ def member(band: Band, key: int, kind: str, currency: str | None, whole: bool) -
         return text.removesuffix(".00")
 
     if band.edges and key == 0:
-        return f"Under {edge(band.edges[0])}"
+        high = band.edges[0]
+        return f"{edge(high)} or less" if high in band.up_to else f"Under {edge(high)}"
     if band.edges and key == len(band.edges):
-        return f"{edge(band.edges[-1])} and over"
+        low = band.edges[-1]
+        return f"Over {edge(low)}" if low in band.up_to else f"{edge(low)} and over"
     width = band.width or 1
     low, high = band.edges[key - 1 : key + 1] or (key * width, (key + 1) * width)
+    is_open, is_closed = low in band.up_to, high in band.up_to
     if whole and low == int(low) and high == int(high):
-        return int(low) if high - low == 1 else f"{edge(low)} to {edge(high - 1)}"
-    return f"{edge(low)} to under {edge(high)}"
+        first, last = low + is_open, high - (not is_closed)
+        return int(first) if first == last else f"{edge(first)} to {edge(last)}"
+    return f"{'Over ' * is_open}{edge(low)} to {'' if is_closed else 'under '}{edge(high)}"
 
 
 def _of_lines(band: Band, job: Job) -> Band:

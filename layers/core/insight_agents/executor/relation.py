@@ -105,7 +105,8 @@ class Relation:
 def band_key(band: Band, number: str, params: Parameters) -> str:
     """How many edges a number has reached, or how many widths."""
     if band.edges:
-        return f"({' + '.join(f'({number}::DOUBLE >= {params(e)})::INT' for e in band.edges)})"
+        tests = (f"{'>' if edge in band.up_to else '>='} {params(edge)}" for edge in band.edges)
+        return f"({' + '.join(f'({number}::DOUBLE {test})::INT' for test in tests)})"
     # Rounded first, because 0.3 / 0.1 is just under 3.
     return f"floor(round({number}::DOUBLE / {params(band.width)}, 9))"
 

@@ -20,6 +20,9 @@ _DAY_KINDS = ("weekday", "day_type")
 
 
 def read_averages(draft: Draft) -> None:
+    for word in draft.spans:
+        if word.role in RANKS:
+            _extreme_line(word, draft)
     for word in draft.spans.each("statistic"):
         is_condition = word.before.role == "test" and word.led_only_by(
             "the", "overall", "our", "my"
@@ -39,6 +42,18 @@ def read_averages(draft: Draft) -> None:
             raise not_understood(word)
 
 
+def _extreme_line(word: Span, draft: Draft) -> None:
+    """ "The highest profit on a single line", "the biggest line total"."""
+    metric, line = word.after, word.after.after
+    is_on_line = line.entity == "line" and not line.is_plural and line.led_by("on", "in", "for")
+    is_one = metric.role == "metric" and not (metric.lead or (metric.is_plural and not is_on_line))
+    if is_one and (is_on_line or metric.text.startswith("line ")) and word.meaning == "top":
+        is_ranked = word.follows("number") or draft.spans.says("which", "who")
+        if line_column(metric.meaning, draft.catalogue) and not is_ranked:
+            metric.statistic = "max" if word.role == "high" else "min"
+            metric.absorb(word, *[line] * is_on_line)
+
+
 def _statistic(word: Span, draft: Draft) -> None:
     spans, after = draft.spans, word.after
     metric = _subject(word)
@@ -47,6 +62,10 @@ def _statistic(word: Span, draft: Draft) -> None:
         metric.becomes("metric", "order_value")
     metric = metric or spans.insert(word.implies("metric", draft.fallback, *word.lead), word)
     unit = _unit(word, metric, draft)
+    if not unit and (ranked := _ranked_rows(metric, draft)):
+        draft.summarise(ranked, Summary(fn="avg" if word.meaning == "avg" else "median"))
+        use(word)
+        return
     shared = [metric]
     while shared[-1].after.role == "metric" and shared[-1].after.led_by(*AND):
         if not unit and is_total(shared[-1].after.meaning, draft.catalogue):
@@ -65,6 +84,14 @@ def _statistic(word: Span, draft: Draft) -> None:
     if metric.before in parts and not metric.lead:
         metric.absorb(*parts)
     use(word, unit)
+
+
+def _ranked_rows(metric: Span, draft: Draft) -> str | None:
+    """ "The average sales of the top ten customers" is the mean of ten totals."""
+    top = metric.after
+    if top.role in RANKS and top.led_by("of", "for", "among", "across") and top.after.number:
+        return top.after.after.entity if is_total(metric.meaning, draft.catalogue) else None
+    return None
 
 
 def _set_aside(averaged: list[Span | None], draft: Draft) -> None:

@@ -1,5 +1,7 @@
 """Bands of a number: of one on each line, or of a total for each order or customer."""
 
+from dataclasses import replace
+
 from insight_agents.domain.plan import Band, Summary
 from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.compose.metrics import (
@@ -9,12 +11,13 @@ from insight_agents.planner.local.compose.metrics import (
     is_total,
     line_column,
 )
-from insight_agents.planner.local.compose.tests import value_of
+from insight_agents.planner.local.compose.tests import TRAILING, value_of
 from insight_agents.planner.local.context import beyond, not_understood
-from insight_agents.planner.local.spans import RANKS, Span, Spans, use
+from insight_agents.planner.local.spans import RANKS, Span, Spans, drop, use
 from insight_agents.planner.local.words import Number
 
 _CUT_BY = ("by", "each", "per", "across")
+_THROUGH = ("-", "to")
 
 
 def read_bands(draft: Draft) -> None:
@@ -29,6 +32,11 @@ def read_bands(draft: Draft) -> None:
         if words:
             raise not_understood(*words)
         return
+    if _is_spread(words, cut, draft):
+        stored = line_column(cut.meaning, draft.catalogue)
+        draft.metrics += [f"min:{stored}", f"max:{stored}"]
+        use(cut, *words)
+        return
     use(*(span for span in spans.of("number") if span.after is cut and cut.after in words))
     for span in spans.of("metric", cut.meaning):  # "no discount, up to 20%, ..."
         if span is not cut and span.start > cut.start:
@@ -39,10 +47,12 @@ def read_bands(draft: Draft) -> None:
     rate = is_rate(cut.meaning, draft.catalogue)
     values = [value_of(span.number, rate, span) for span in numbers if span.number]
     use(*words, *numbers, *spans.of("test"))
+    edges = _edges(values, numbers) if len(values) > 1 else {}
     band = Band(
         name=f"{PER_ORDER.get(cut.meaning, cut.meaning)}_band".replace(":", "_"),
         column=cut.meaning,
-        edges=_edges(values, numbers) if len(values) > 1 else [],
+        edges=sorted(edges),
+        up_to=sorted(edge for edge, is_last in edges.items() if is_last),
         width=values[0] if len(values) == 1 and values[0] > 0 else None,
     )
     if owner := _owner(cut, draft):
@@ -51,8 +61,22 @@ def read_bands(draft: Draft) -> None:
         _of_lines(cut, band, bool(words or values), draft)
 
 
+def _is_spread(words: list[Span], cut: Span, draft: Draft) -> bool:
+    """ "The price range of dresses" is the lowest and the highest."""
+    is_alone = draft.spans.of("metric") == [cut] and not draft.spans.has("number", "verb", *RANKS)
+    is_range = [word.text for word in words] == ["range"] and not cut.led_by(*_CUT_BY, "which")
+    return is_alone and is_range and is_per_line(cut.meaning, draft.catalogue) and not draft.base
+
+
 def _listed_edges(spans: Spans) -> list[Span]:
     """ "Orders under 50, 50 to 100 and over 100" asks for bands without the word."""
+    for none in spans.of("not"):  # "no discount, up to 20% and over 20%"
+        cut = none.after
+        if none.text == "no" and cut.role == "metric" and cut.after.led_by(","):
+            if len(spans.of("number")) > 1:
+                none.role, none.number = "number", Number(0)
+                drop(cut)
+                spans.insert(replace(cut, used=False, lead=("by",), start=none.start - 1), none)
     numbers = spans.of("number")
     values = [span.number.value for span in numbers if span.number]
     if len(values) < 3 or values != sorted(values) or spans.has(*RANKS):
@@ -83,11 +107,11 @@ def _cut(words: list[Span], spans: Spans) -> Span | None:
         (
             s
             for s in metrics[1:]
-            if s.led_by("by", "each", "across")
-            and (s.counted or not s.entity)
-            or s.led_by("per")
+            if (s.led_by("by", "each", "across")
+            and (s.counted or not s.entity))
+            or (s.led_by("per")
             and s.meaning != "units"
-            and not s.entity
+            and not s.entity)
         ),
         None,
     )
@@ -142,13 +166,35 @@ def _of_lines(cut: Span, band: Band, is_banded: bool, draft: Draft) -> None:
         draft.derived.append(band.model_copy(update={"name": cut.meaning, "column": stored}))
 
 
-def _edges(values: list[float], numbers: list[Span]) -> list[float]:
-    """In "1-5, 6-10" each band's own start is the edge, and its end is not another."""
-    edges = set()
-    for value, following, span in zip(values, [*values[1:], None], numbers, strict=True):
-        is_end = span is not numbers[0] and span.led_by("-", "to")
-        is_end |= span.before.is_a("test", "at_most")
-        if not (is_end and following is not None and 0 <= following - value <= 1):
-            edges.add(value)
-    starts_open = numbers[0].before.role == "test" or len(edges) == 1
-    return sorted(edges if starts_open or min(edges) not in (0, 1) else edges - {min(edges)})
+def _edges(values: list[float], numbers: list[Span]) -> dict[float, bool]:
+    """Each edge, and whether it belongs to the band below: "up to 20", the 5 of "1-5, 6-10"."""
+    edges: dict[float, bool] = {}
+    shared = []
+    written = [span.number.value for span in numbers if span.number]
+    for at, (value, span) in enumerate(zip(values, numbers, strict=True)):
+        is_next = at > 0 and 0 < written[at] - written[at - 1] <= 1 and not span.led_by(*_THROUGH)
+        if word := _bound(span):
+            if is_next and word.meaning == "at_least":  # "6-10, 11+"
+                edges[values[at - 1]] = True
+            else:
+                edges.setdefault(value, word.meaning in ("above", "at_most"))
+        elif is_next:
+            edges[values[at - 1]] = True
+            edges |= {value: True} if span is numbers[-1] else {}
+        elif at == 0 and value == 0 and not numbers[1].led_by(*_THROUGH):
+            edges[0] = True  # none at all is a band of its own
+        elif at == len(values) - 1 and span.led_by(*_THROUGH):
+            edges[value] = True
+        elif at > 0 or value not in (0, 1):
+            shared.append(value)
+    # An edge that two bands both name goes the way that all the others do.
+    return dict.fromkeys(shared, bool(edges) and all(edges.values())) | edges
+
+
+def _bound(number: Span) -> Span | None:
+    """The word that makes a limit of this number: "under 50", "50 or more"."""
+    after = number.after if not number.after.lead else None
+    if after and after.role == "test" and after.words[0].text in TRAILING:
+        return after
+    before = number.before
+    return before if number.follows("test") and before.words[0].text not in TRAILING else None

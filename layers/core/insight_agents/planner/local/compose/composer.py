@@ -7,6 +7,7 @@ from insight_agents.planner.local.compose.conditions import read_conditions
 from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.compose.filters import read_denials, read_filters
 from insight_agents.planner.local.compose.groups import read_groups, settle_time
+from insight_agents.planner.local.compose.idioms import read_idioms
 from insight_agents.planner.local.compose.lags import read_lag
 from insight_agents.planner.local.compose.measures import read_measures
 from insight_agents.planner.local.compose.metrics import is_bad, metric_of
@@ -35,6 +36,7 @@ _PLAIN_VERBS = (
 
 def compose(spans: Spans, context: Context, base: Plan | None = None) -> Draft:
     draft = Draft(spans, context, base)
+    read_idioms(spans)
     read_lag(draft)
     read_measures(draft)
     read_averages(draft)

@@ -1,11 +1,13 @@
 """Days between two dates: "time to ship", "from order date to delivery date", "paid late"."""
 
+from dataclasses import replace
+
 from insight_agents.domain.plan import DaysBetween
 from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.compose.metrics import LAG
 from insight_agents.planner.local.context import Refusal, beyond, not_understood
-from insight_agents.planner.local.spans import EACH, Span, Spans, drop, use
-from insight_agents.planner.local.words import Number, Word
+from insight_agents.planner.local.spans import EACH, RANKS, Span, Spans, drop, use
+from insight_agents.planner.local.words import Number, Word, split
 
 ORDERED = "date"
 _STAGES = {
@@ -14,13 +16,22 @@ _STAGES = {
     "ship": ("ship", "dispatch", "despatch", "fulfil"),
     "payment": ("pay", "paid", "settle"),
 }
+_TAKING = ("took", "take", "takes", "taking", "waited")
+_DURATIONS = ("longest", "shortest")
 _DEADLINES = ("late", "overdue", "on time", "early")
 
 
 def read_lag(draft: Draft) -> None:
     spans = draft.spans
     dates = [column.name for column in draft.catalogue.columns if column.unit == "date"]
+    for span in spans.of("dimension"):
+        if span.text in ("deliveries", "shipments") and not span.is_governed:
+            noun = replace(span, role="metric", meaning="orders", senses={"dimension": "order"})
+            is_timed = spans.has("test") or spans.first("metric", "lag")
+            stage = span.implies("verb", "shipped" if "ship" in span.text else "delivered")
+            spans.swap(span, [noun, stage] if is_timed else [noun])
     stages = _stages(spans, dates)
+    _unsaid(stages, spans)
     days = [s for s in spans.of("dimension", "day") if s.text in ("days", "day")]
     days = [span for span in days if not span.led_by(*EACH, "which")]
     if deadline := spans.find(lambda span: _is_deadline(span, dates)):
@@ -46,6 +57,30 @@ def read_lag(draft: Draft) -> None:
     drop(*(span for span in spans.of("change", "change") if span.after is lag))
     _measure(lag)
     draft.derived.append(DaysBetween(name=LAG, start=(start or [ORDERED])[0], end=end))
+
+
+def _unsaid(stages: list[Span], spans: Spans) -> None:
+    """Days that the question implies: "the slowest carrier", "took over two weeks"."""
+    is_taken = any(s.text in _TAKING or s.led_by(*_TAKING) for s in spans)
+    for unit in spans.of("dimension", "week", "day") if stages or is_taken else ():
+        size = unit.before
+        if size.text == "a" or (unit.lead[-1:] == ("a",) and size.role == "test"):
+            size = size if size.text == "a" else spans.insert(unit.implies("number", ""), unit)
+            size.number, unit.lead = Number(1), ()
+        if size.number and not unit.lead:
+            if unit.meaning == "week":
+                size.number = Number(7 * size.number.value)
+                unit.meaning, unit.words = "day", split("days")
+            if is_taken and not stages and not spans.first("metric", "lag"):
+                unit.becomes("metric", "lag")
+    speed = spans.find(lambda s: s.role in RANKS and (s.meaning == "fast" or s.text in _DURATIONS))
+    carrier = spans.first("dimension", "carrier", "ship_mode")
+    is_measured = spans.has("change") or spans.find(lambda s: s.role == "metric" and not s.entity)
+    is_measured = is_measured or spans.first("verb", "sold") or spans.first("dimension", "day")
+    if speed and (stages or carrier) and not is_measured:
+        last = spans.all[-1]
+        lag = Span("metric", "lag", (stages or [speed])[0].words, last.end, ("by",), row=spans.all)
+        spans.all.append(lag)
 
 
 def _stages(spans: Spans, dates: list[str]) -> list[Span]:
@@ -74,7 +109,8 @@ def _order_dates(spans: Spans, lag: Span) -> list[Span]:
         if span is not lag and is_stage and not span.is_plural and not span.led_by(*EACH):
             found.append(span)
         elif span.entity == "order" and span.led_by("do", "does", "an", "did", "for", "to"):
-            use(span)
+            is_tested = span.after.role == "test" and span.after.after.after is not lag
+            use(None if is_tested else span)
     return found
 
 
@@ -100,6 +136,8 @@ def _against_deadline(
         *spans.of("reference"),
         *(s for s in spans.of("dimension", "order") if s.led_by("a", "an", "any")),
     )
+    for span in spans.of("metric", "lag"):  # "the average delay of late invoices"
+        span.meaning = LAG
     if days:
         if test.meaning != "above":
             start, end = end, start

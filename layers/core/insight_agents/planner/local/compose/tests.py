@@ -7,8 +7,8 @@ from typing import Literal
 from insight_agents.domain.plan import Operator
 from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.compose.metrics import discount_column, metric_of
-from insight_agents.planner.local.context import not_understood
-from insight_agents.planner.local.spans import RANKS, Span, Spans, use
+from insight_agents.planner.local.context import beyond, not_understood
+from insight_agents.planner.local.spans import AND, RANKS, Span, Spans, drop, use
 from insight_agents.planner.local.words import Number
 
 Bound = tuple[Operator, Number | Literal["average"]]
@@ -25,6 +25,11 @@ _ON_THEIR_OWN: dict[str, Bound] = {
     "positive": (">", Number(0)),
     "several": (">", Number(1)),
 }
+DENIED = "denied"
+"""The role of a "never" or "didn't" that applies to a test."""
+TRAILING = ("or", "and", "+", "plus")
+"""The first words of tests that come after their number."""
+_JOINS = (*AND, "but", "despite", "yet", "with", "or")
 _HAVING = ("with", "at", "had", "have", "placed", "is", "was", "used", "got", "of")
 
 
@@ -72,7 +77,7 @@ def _worded(spans: Spans) -> Iterator[Test]:
     for word in spans.each("test"):
         after = word.after
         before = word.before if word.before.number else word.before.before
-        is_trailing = word.words[0].text in ("or", "and", "+", "plus") and not word.before.used
+        is_trailing = word.words[0].text in TRAILING and not word.before.used
         if word.meaning in _ON_THEIR_OWN:
             yield Test([word], [_ON_THEIR_OWN[word.meaning]])
         elif word.meaning == "between":
@@ -81,16 +86,41 @@ def _worded(spans: Spans) -> Iterator[Test]:
         elif _is_target(after, spans):
             use(word)
         elif after.number and not after.used and not is_trailing:
-            is_hour = after.meaning == "clock" and word.meaning == "above"
-            yield Test(
-                [word, after], [(">=" if is_hour else _OPERATORS[word.meaning], after.number)]
-            )
+            yield _limit(word, after, after.number)
         elif after.is_a("statistic", "avg"):
-            yield Test([word, after], [(_OPERATORS[word.meaning], "average")])
+            yield _against_average(word, after)
+        elif after.role == "metric" and after.text.startswith("average "):
+            if word.follows("verb"):  # "spent more than the average order"
+                raise not_understood(word)
+            after.lead = ()
+            yield Test([word], [(_OPERATORS[word.meaning], "average")])
         elif before.number and not before.used:
             yield Test([before, word], [(_OPERATORS[word.meaning], before.number)])
         elif word.text in ("only", "just", "exactly"):
             use(word)
+
+
+def _limit(word: Span, span: Span, number: Number) -> Test:
+    if span.after.is_a("statistic") and span.after.led_only_by("the", "times", "our", "x", "of"):
+        if not span.after.after.is_a("metric") or span.after.lead:
+            raise beyond("a multiple of the average")
+    if span.meaning != "clock":
+        return Test([word, span], [(_OPERATORS[word.meaning], number)])
+    if word.meaning == "above":
+        return Test([word, span], [(">=", number)])
+    return Test([word, span], [(_OPERATORS[word.meaning], Number(number.value or 24))])
+
+
+def _against_average(word: Span, average: Span) -> Test:
+    """ "More than the average customer" is about customers, and does not count them."""
+    noun = average.after
+    if word.follows("number"):
+        raise beyond("a distance from the average")
+    if noun.entity and not noun.lead and not noun.is_plural:
+        if not word.earlier(lambda span: span.entity == noun.entity):
+            raise not_understood(noun)
+        drop(noun)
+    return Test([word, average], [(_OPERATORS[word.meaning], "average")])
 
 
 def _is_target(span: Span, spans: Spans) -> bool:
@@ -128,7 +158,10 @@ def _between(low: Span, high: Span) -> list[Bound]:
         first = Number(first.value, percent=True)
     if is_clock and low.meaning != "clock" and first.value + 12 < high.number.value:
         first = Number(first.value + 12)  # "between 2 and 5pm"
-    return [(">=", first), ("<" if is_clock else "<=", high.number)]
+    last = Number(high.number.value or 24) if is_clock else high.number
+    if last.value < first.value:
+        raise not_understood(low, high)
+    return [(">=", first), ("<" if is_clock else "<=", last)]
 
 
 def _states(draft: Draft) -> Iterator[Test]:
@@ -161,7 +194,9 @@ def _is_lacking(span: Span, has_rows: bool, draft: Draft) -> bool:
 def _state(span: Span, has_rows: bool, draft: Draft) -> tuple[str, Operator] | None:
     spans = draft.spans
     is_ranked, is_ranked_by = spans.has(*RANKS), span.follows(*RANKS)
-    if span.before.role in ("number", "test") or span.after.role in ("test", "number"):
+    is_sized = span.before.role in ("number", "test") and not span.led_by(*_JOINS)
+    is_sized |= span.after.role in ("test", "number") and not span.after.led_by(*_JOINS)
+    if is_sized or (span.role == "metric" and span.before.role == "sort"):
         return None
     if span.is_a("metric", "no_stock"):
         return "stock", "<="
@@ -171,19 +206,28 @@ def _state(span: Span, has_rows: bool, draft: Draft) -> tuple[str, Operator] | N
         return None
     is_counted = span.earlier(lambda other: other.counted) or span.after.counted
     if _is_discount(span, draft) and span.led_by(*_HAVING) and not span.statistic:
-        return ("discounts", ">") if span.led_by("a", "any") or is_counted else None
+        is_state = span.led_by("a", "any") or is_counted or span.before.role in ("versus", DENIED)
+        return ("discounts", ">") if is_state else None
     if span.is_a("verb", "refunds", "returned"):
         return ("refunds", ">") if is_counted or (spans.has("share") and has_rows) else None
-    is_loss = span.is_a("metric", "loss") or (
-        span.is_a("verb", "loss") and not span.later(lambda s: s.role == "metric" and not s.entity)
-    )
-    if is_loss and has_rows:
+    if has_rows and _is_losing(span):
         return "profit", "<"
     return (
         ("profit", ">")
         if span.text == "profitable" and has_rows and not spans.says("how")
         else None
     )
+
+
+def _is_losing(span: Span) -> bool:
+    """Not so in "lost sales", nor for the figure that "the loss on discounted lines" asks for."""
+    if span.is_a("verb", "loss"):
+        other = span.later(lambda s: s.role == "metric" and not s.entity)
+        return "money" in span.text or not other
+    noun = span.later(lambda s: s.entity)
+    is_asked = noun and span.after.led_by("on", "from") and not span.earlier(lambda s: s.entity)
+    is_picked = span.later(lambda s: s.role == "test" or s.meaning in ("loss", "discounted"))
+    return span.is_a("metric", "loss") and not (is_asked and is_picked)
 
 
 def _is_discount(span: Span, draft: Draft) -> bool:

@@ -23,9 +23,19 @@ def resolve_numbers(spans: Spans) -> None:
             span.number = Number(1) if texts[-1] == "single" else read_number(texts)
         if not span.number:
             raise not_understood(span)
+        _time_of_day(span)
         if span.after.is_a("money") and not span.after.lead:
             span.number = replace(span.number, money=True)
             span.absorb(span.after)
+
+
+def _time_of_day(span: Span) -> None:
+    """ "9 in the morning"."""
+    part = span.after
+    if span.number and part.dimension == "hour" and part.lead == ("in", "the"):
+        is_late = not part.text.startswith("morning")
+        span.number, span.meaning = Number(span.number.value % 12 + 12 * is_late), "clock"
+        span.absorb(part)
 
 
 def _parts(span: Span) -> list[Span]:

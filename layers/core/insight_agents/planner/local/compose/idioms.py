@@ -1,0 +1,104 @@
+"""Rewrites set phrases about counts and tests into the plain form that the later steps read."""
+
+from dataclasses import replace
+
+from insight_agents.planner.local.compose.tests import DENIED
+from insight_agents.planner.local.context import beyond
+from insight_agents.planner.local.spans import EACH, GRAINS, RANKS, Span, Spans, drop
+from insight_agents.planner.local.words import Number, split
+
+# The noun, and its test, that each of these meanings stands for.
+_KINDS = {
+    "one_time_customers": ("customers", "exactly", "orders"),
+    "single_item_orders": ("orders", "exactly", "units"),
+    "multi_item_orders": ("orders", "above", "units"),
+}
+
+
+def read_idioms(spans: Spans) -> None:
+    for span in spans.each("metric", *_KINDS):
+        _kind(span, spans)
+    for span in spans.each("count"):
+        _how_many_times(span, spans)
+        _trailing_count(span, spans)
+    for span in spans.each("ordinal"):
+        _nth_order(span, spans)
+    for span in spans.each("number"):
+        _in_one(span)
+    for span in spans.each("not"):
+        _denied_test(span)
+    for span in spans.each("metric", "order_value", "aov"):
+        if span.after.is_a("metric", "units") and span.after.lead[-1:] == ("in",):
+            span.meaning = "basket_size"
+            drop(span.after)
+
+
+def _said(span: Span, role: str, meaning: str, text: str, *lead: str) -> Span:
+    made = replace(span.implies(role, meaning, *lead), words=split(text))
+    made.senses = {"dimension": meaning.removesuffix("s")} if role == "metric" else {}
+    return made
+
+
+def _test(span: Span, meaning: str, value: float, metric: str) -> list[Span]:
+    number = replace(span.implies("number", ""), number=Number(value))
+    return [span.implies("test", meaning, "with"), number, span.implies("metric", metric)]
+
+
+def _kind(span: Span, spans: Spans) -> None:
+    """ "One-time buyers" are customers with exactly one order."""
+    noun, test, metric = _KINDS[span.meaning]
+    if spans.has("versus"):
+        raise beyond(f"that comparison: ask for {span.written} on their own")
+    spans.swap(span, [_said(span, "metric", noun, noun, *span.lead), *_test(span, test, 1, metric)])
+
+
+def _nth_order(nth: Span, spans: Spans) -> None:
+    """Who "made a second purchase" has at least two orders."""
+    is_order = nth.after.entity == "order" or nth.after.text == "time"
+    is_buyer = nth.earlier(lambda span: span.entity == "customer")
+    if is_order and is_buyer and int(nth.meaning) > 1 and nth.lead[-1:] == ("a",):
+        drop(nth.after)
+        spans.swap(nth, _test(nth, "at_least", int(nth.meaning), "orders"))
+
+
+def _how_many_times(count: Span, spans: Spans) -> None:
+    """ "How many times did daily sales top 500" counts days."""
+    is_times = spans.next_word(count) == "times" or count.text == "how often"
+    unit = count.later(lambda span: span.is_a("dimension", *GRAINS))
+    if is_times and unit and spans.has("test") and not unit.led_by(*EACH):
+        count.after.lead = ("with",)
+        drop(unit)
+        count.words = split("how many")
+        spans.insert(_said(count, "dimension", unit.meaning, f"{unit.meaning}s"), count.after)
+
+
+def _trailing_count(count: Span, spans: Spans) -> None:
+    """ "Orders over 50, how many?" counts the orders."""
+    noun = spans.find(lambda span: span.entity and span.is_plural and span.start < count.start)
+    is_bare = count.after.role not in ("metric", "dimension", "member", "verb", "count")
+    if noun and is_bare and count.lead and not spans.has(*RANKS) and not noun.led_by(*EACH):
+        if not count.led_by("and", "with", "by") and count.meaning == "count":
+            drop(count)
+            spans.insert(replace(count, used=False, start=noun.start, lead=noun.lead), noun)
+            noun.lead = ()
+
+
+def _in_one(number: Span) -> None:
+    """ "In a single order" and "on one day" count nothing."""
+    is_one = number.text in ("a single", "single", "one") and number.lead[-1:] != ("of",)
+    if is_one and number.led_by("in", "on") and number.after.entity and not number.after.lead:
+        number.after.lead = (*number.lead, "a")
+        drop(number)
+
+
+def _denied_test(denial: Span) -> None:
+    """ "Never spent over 100" denies the test, and not the spending."""
+    span = denial.after
+    while span.is_a("verb", "sold", "money") or (span.entity and not span.is_plural):
+        span = span.after
+    is_state = span.is_a("verb", "discounted", "full_price", "loss") or span.meaning == "loss"
+    is_state |= span.role == "metric" and ("disc" in span.meaning or span.after.role == "test")
+    is_test = span.role == "test" or (span.number and span.after.role == "test")
+    is_clause = denial.text == "never" or denial.text.endswith(("nt", " not"))
+    if is_clause and (is_state or is_test) and denial.earlier(lambda other: other.entity):
+        denial.role = DENIED
