@@ -140,30 +140,15 @@ def test_sp_api_json_gives_days_first_and_products_by_their_known_titles(shop):
     ]
 
 
-LEDGER = [
-    ["All figures in USD"],
-    [
-        "date/time",
-        "type",
-        "order id",
-        "sku",
-        "description",
-        "quantity",
-        "marketplace",
-        "product sales",
-        "promotional rebates",
-        "selling fees",
-        "fba fees",
-        "other transaction fees",
-        "other",
-        "total",
-    ],
-]
+LEDGER = (
+    "date/time|type|order id|sku|description|quantity|marketplace|product sales|"
+    "promotional rebates|selling fees|fba fees|other transaction fees|other|total"
+)
 SOLD = "Jun 2, 2026 11:10:00 PM PDT|Order|1|L|Lid|2|amazon.com|1,020.00|-2|-3|-4|0|0|1,011.00"
 
 
 def ledger(*lines):
-    return LEDGER + [line.split("|") for line in lines]
+    return [line.split("|") for line in ("All figures in USD", LEDGER, *lines)]
 
 
 def test_the_ledger_sorts_sales_refunds_fees_and_ads_from_payouts(shop):
