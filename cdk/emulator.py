@@ -100,7 +100,7 @@ def running(scratch: Path) -> Iterator[str]:
                 os.killpg(server.pid, signal.SIGKILL)  # with the functions that it started
 
 
-def cdk(scratch: Path, *arguments: str, folder: Path = ROOT) -> None:
+def _cdk(scratch: Path, *arguments: str, folder: Path = ROOT) -> None:
     context = [f"--context={name}={value}" for name, value in _CONTEXT.items()]
     options = ["--no-notices", "--ci", f"--output={scratch}/cdk.out", *context]
     command = [f"{_TOOLS}/node_modules/.bin/cdk", *arguments, *options]
@@ -109,8 +109,8 @@ def cdk(scratch: Path, *arguments: str, folder: Path = ROOT) -> None:
 
 def deploy(scratch: Path) -> None:
     # Away from cdk.json, bootstrapping does not synthesize the stack first.
-    cdk(scratch, "bootstrap", "aws://000000000000/us-east-1", folder=scratch)
-    cdk(scratch, "deploy", "--require-approval=never")
+    _cdk(scratch, "bootstrap", "aws://000000000000/us-east-1", folder=scratch)
+    _cdk(scratch, "deploy", "--require-approval=never")
 
     # Without Docker there is no /opt, and the functions would share one /tmp.
     functions, models = boto3.client("lambda"), Bundles().path("models") / "models"

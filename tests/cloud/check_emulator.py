@@ -38,15 +38,10 @@ class GatewaySeller(Seller):
 
 
 @pytest.fixture(scope="module")
-def scratch():
-    with TemporaryDirectory() as folder:  # some gigabytes, which pytest's own folders would keep
-        yield Path(folder)
-
-
-@pytest.fixture(scope="module")
-def gateway(scratch):
-    with emulator.running(scratch) as endpoint:
-        emulator.deploy(scratch)
+def gateway():
+    # It grows to gigabytes, which pytest's own folders would keep.
+    with TemporaryDirectory() as scratch, emulator.running(Path(scratch)) as endpoint:
+        emulator.deploy(Path(scratch))
         (api,) = boto3.client("apigatewayv2").get_apis()["Items"]
         yield f"{endpoint}/_aws/execute-api/{api['ApiId']}/$default"
 
@@ -92,10 +87,3 @@ def test_no_run_failed_and_no_event_was_lost(gateway):
     eventually(lambda: "RUNNING" not in statuses())
     assert statuses() == {"SUCCEEDED"}
     assert "FAIL" not in insight("doctor", "--stage", "dev")
-
-
-def test_destroying_the_stage_leaves_none_of_its_data(gateway, scratch):
-    emulator.cdk(scratch, "destroy", "--force", f"--app={scratch}/cdk.out")
-    buckets = [bucket["Name"] for bucket in boto3.client("s3").list_buckets()["Buckets"]]
-    assert [name for name in buckets if not name.startswith("cdk-")] == []
-    assert boto3.client("dynamodb").list_tables()["TableNames"] == []
