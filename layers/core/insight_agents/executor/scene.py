@@ -117,6 +117,8 @@ def share_groups(plan: Plan) -> list[str]:
     if plan.summary:
         return list(dict.fromkeys(plan.summary.by))
     narrower = scope and scope.filters != plan.filters and scope.period in (None, plan.period)
+    if narrower and not plan.per and plan.order and plan.order.of == "share":
+        return validate.groupings(plan)  # the region where Kitchen's share is largest
     if narrower and plan.grain and not plan.per and not plan.limit:
         return [TIME]
     return list(dict.fromkeys(plan.per))

@@ -88,6 +88,8 @@ def _superlative(view: View) -> str:
     """ "highest sales", "biggest fall in profit"."""
     order, (ref, column) = _order(view), _lead(view)
     noun = view.noun(ref)
+    if order.of == "share":
+        return f"{'largest' if order.descending else 'smallest'} share of {noun}"
     if column == ref:
         return _most(view, ref, order.descending)
     rose = (view.number(view.rows[0], column) or 0) > 0
@@ -102,7 +104,7 @@ def _ranking(view: View) -> Iterator[str]:
     nouns = count + fmt.plural(kind, len(rows))
     if order.by in validate.groupings(plan):
         subject = f"the {'last' if order.descending else 'first'} {nouns}"
-    elif order.descending and column == ref == "sales" and not plan.offset and not plan.grain:
+    elif order == Order(by="sales") and not plan.offset and not plan.grain:
         matched = 0 if plan.having else view.fact("rows") or 0
         if matched > len(rows) > 1:
             nouns = f"{count}of {fmt.counted(matched, kind)}"

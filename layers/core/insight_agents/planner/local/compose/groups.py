@@ -4,7 +4,7 @@ from insight_agents.domain.plan import TIME, Condition, MemberFilter, Summary
 from insight_agents.planner.local.compose.draft import Draft, place_in
 from insight_agents.planner.local.compose.subsets import KINDS
 from insight_agents.planner.local.context import Refusal, beyond, not_understood
-from insight_agents.planner.local.spans import EACH, GRAINS, RANKS, WHICH, Span, use
+from insight_agents.planner.local.spans import EACH, GRAINS, RANKS, WHICH, Span, Spans, use
 
 _EVERYDAY = ("customer", "order", "product", "line")
 _LABELS = ("shipping", "delivery", "payment", "market", "category", "collection", "department")
@@ -14,6 +14,7 @@ _OBJECT = ("from", "to", "for", "of", "on", "did", "do", "have", "in", "among", 
 def read_groups(draft: Draft) -> None:
     _implied_rows(draft)
     _mistaken_for_counts(draft)
+    _each_ranked(draft.spans)
     spans = [span for span in draft.spans.of("dimension") if not _describes(span, draft)]
     use(*draft.spans.of("dimension"))
     for span in spans:
@@ -26,6 +27,8 @@ def read_groups(draft: Draft) -> None:
             continue
         if span.meaning in GRAINS and draft.grain not in (None, span.meaning):
             _two_grains(span, draft)
+        if span.text == "when" and any(other.meaning == "order" for other in spans):
+            span.meaning = "day"
         draft.named.append(span)
         draft.group(span.meaning)
         if _is_doubtful(span, draft):
@@ -36,7 +39,11 @@ def read_groups(draft: Draft) -> None:
 
 
 def settle_time(draft: Draft) -> None:
-    """ "Over time" gets a grain that suits the period."""
+    """ "Over time" gets a grain that suits the period, and listed periods a ranking each."""
+    is_listed = draft.grain and not any(span.meaning in GRAINS for span in draft.named)
+    if is_listed and draft.limit and draft.spans.had("period") and len(draft.groups) > 1:
+        is_by_time = draft.order and draft.order.by == TIME
+        draft.per += [TIME] * (TIME not in draft.per and not is_by_time)
     if "time" not in draft.groups:
         return
     period = draft.period or (draft.base.period if draft.base else None)
@@ -46,6 +53,15 @@ def settle_time(draft: Draft) -> None:
     at = draft.groups.index("time")
     draft.groups[at : at + 1] = [] if draft.grain else [grain]
     draft.per = [TIME if name == "time" else name for name in draft.per]
+
+
+def _each_ranked(spans: Spans) -> None:
+    """ "The top three in Spain and in Italy" are three for each."""
+    for span in spans if spans.has(*RANKS) else ():
+        is_alike = span.before.role == span.role and span.before.dimension == span.dimension
+        is_again = span.led_by("and") and span.led_by("in", "for")
+        if span.role in ("member", "period") and is_alike and is_again:
+            span.lead += ("each",)
 
 
 def _implied_rows(draft: Draft) -> None:
@@ -132,20 +148,16 @@ def _is_doubtful(span: Span, draft: Draft) -> bool:
     """Whether nothing in the wording asks to split by it. The total is then given too."""
     if span.led_by("all") and not span.led_by("list", "show", "by"):
         return draft.spans.has("metric")
-    is_asked = span.is_governed or span.meaning in (*GRAINS, "time", "hour") or draft.having
-    is_asked = (
-        is_asked
-        or span.text in ("who", "where")
-        or draft.base
-        or draft.derived
-        and span.meaning.endswith("band")
-    )
+    is_timed = span.meaning in (*GRAINS, "time", "hour")
+    is_band = draft.derived and span.meaning.endswith("band")
+    is_asked = span.is_governed or span.text in ("who", "where") or draft.having or draft.base
     is_paired = any(
-        other.is_a("dimension") and link.led_by("x", "and", "by", "/", "×")
+        other.is_a("dimension") and link.led_by("x", "and", "by", "/", "\N{MULTIPLICATION SIGN}")
         for other, link in ((span.before, span), (span.after, span.after))
     )
     is_split = draft.spans.says("breakdown", "split", "wise", "level", "list", "their", "each")
-    return not (is_asked or is_paired or is_split or span.is_plural and span.start <= 2)
+    is_subject = span.is_plural and span.start <= 2
+    return not (is_timed or is_band or is_asked or is_paired or is_split or is_subject)
 
 
 def _two_grains(span: Span, draft: Draft) -> None:

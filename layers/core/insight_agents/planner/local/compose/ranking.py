@@ -1,33 +1,32 @@
-"""Rankings: what is ranked, by which metric, in which direction, and how many rows."""
+"""Rankings: what is ranked, within what, and how many rows."""
 
-from insight_agents.domain.metrics import METRICS, is_offered
-from insight_agents.domain.plan import Aspect, Condition, Order
+from insight_agents.domain.plan import Order, Summary
+from insight_agents.planner.local.compose.criteria import OWNED, order_by, order_of
 from insight_agents.planner.local.compose.draft import Draft, column
 from insight_agents.planner.local.compose.metrics import (
     PER_ORDER,
-    discount_column,
-    is_bad,
     is_per_line,
+    is_total,
     line_column,
     metric_of,
 )
-from insight_agents.planner.local.compose.sorting import PLURAL, read_sorting, whole
+from insight_agents.planner.local.compose.sorting import PLURAL, read_places, read_sorting, whole
 from insight_agents.planner.local.compose.superlatives import Superlative, superlatives
 from insight_agents.planner.local.context import not_understood
 from insight_agents.planner.local.resolve.labels import GOODS
-from insight_agents.planner.local.spans import EACH, GRAINS, HABITS, RANKS, WHICH, Span, about, use
+from insight_agents.planner.local.spans import EACH, GRAINS, RANKS, WHICH, Span, about, use
 
 _WITHIN = (*EACH, "within")
-_SHOWING = ("with", "and", "showing", "show", "including", "plus", "their", "its", "alongside")
-_OWNED = ("of", "for", "from", "did", "on", "do", "does", "has", "have")
-_RELATIVE = ("growth rate", "growth %", "rate of growth")
+_LEAD = ("and", "by", "how", "much")
+"""Asks for the runner-up too."""
 
 
 def read_ranking(draft: Draft) -> None:
     if not (found := superlatives(draft.spans)):
         read_sorting(draft)
         return
-    phrase = _merged(found, draft)
+    further = _further(found, draft)
+    phrase, is_both_ends = _merged(found, draft)
     use(phrase.word, *(span for span in phrase.modifiers if span.role in RANKS))
     if _is_extreme(phrase, draft):
         return
@@ -35,37 +34,108 @@ def read_ranking(draft: Draft) -> None:
     if not (ranked or draft.groups or draft.inherits_rows):
         _without_rows(phrase, draft)
         return
-    metric = _metric(phrase, draft)
-    descending, aspect = _direction(phrase, metric, draft)
-    draft.order = Order(by=metric, of=aspect, descending=descending)
+    draft.order = order = order_of(phrase, draft)
+    draft.also_ranked += further
+    if is_both_ends:
+        draft.also_ranked.append(order.model_copy(update={"descending": not order.descending}))
     use(*draft.spans.of("sort"))
     _limit(phrase, ranked, draft)
-    is_summed = draft.spans.says("total", "much", "sum") and phrase.spans[0].led_by(*_OWNED)
-    draft.with_total = is_summed and phrase.is_many and not draft.spans.says("each")
-    if ranked and (ranked not in draft.named or not ranked.led_by(*_WITHIN)):
-        within = [s for s in draft.named if s.meaning != ranked.meaning and s.led_by(*_WITHIN)]
-        draft.per = [column(span.meaning) for span in within]
-        draft.groups.sort(key=lambda name: column(name) not in draft.per)
+    if phrase.is_many and phrase.spans[0].led_by(*OWNED) and not draft.spans.says("each"):
+        _as_one_figure(phrase, draft)
+    if ranked:
+        _within(ranked, draft)
 
 
-def _merged(found: list[Superlative], draft: Draft) -> Superlative:
-    """One ranking may be worded twice, or asked for from both ends."""
-    phrase, *others = found
-    for other in others:
-        if other.noun and phrase.noun and other.noun.meaning != phrase.noun.meaning:
+def _as_one_figure(phrase: Superlative, draft: Draft) -> None:
+    """ "How much did the top five make", "the average sales of the top five"."""
+    spans = draft.spans
+    asked = phrase.word.earlier(lambda span: span.role == "metric")
+    if asked and asked.statistic in ("avg", "median") and is_total(asked.meaning, draft.catalogue):
+        draft.summary = Summary(fn="avg" if asked.statistic == "avg" else "median")
+        asked.statistic = None
+    elif any(span.led_by("much") and span.led_by("of") for span in spans.all):
+        draft.summary = Summary(fn="share")
+    else:
+        draft.with_total = spans.says("total", "much", "sum") or spans.had("metric", "aov")
+
+
+def _within(ranked: Span, draft: Draft) -> None:
+    """The groups that each have a ranking of their own."""
+    if ranked in draft.named and ranked.led_by(*_WITHIN):
+        return
+    others = [span for span in draft.named if span.meaning != ranked.meaning]
+    if units := [span for span in others if span.meaning == "order" and span.led_by("per")]:
+        raise not_understood(*units)
+    within = [
+        span.meaning
+        for span in others
+        if span.led_by(*_WITHIN) or (span.led_by("which") and ranked.led_by("which"))
+    ]
+    within += [
+        span.meaning for span in others if _is_paired(span) and span.before.meaning in within
+    ]
+    said = {ranked.meaning, *(span.meaning for span in others)}
+    within += [name for name in draft.groups if name not in said]  # "in Spain and in Italy"
+    draft.per = [column(name) for name in within]
+    draft.groups.sort(key=lambda name: column(name) not in draft.per)
+    is_asked = draft.spans.all[0].lead[:1] in (("is",), ("was",), ("are",), ("were",))
+    if is_asked:  # "is Spain our best market?" needs its rivals
+        named = [r for r in draft.filters if r.kind == "members" and about(r) == ranked.meaning]
+        draft.filters = [
+            r for r in draft.filters if r not in named or r.kind == "members" and r.exclude
+        ]
+
+
+def _further(found: list[Superlative], draft: Draft) -> list[Order]:
+    """More rankings of the same rows: "top 5 by sales and by profit"."""
+    metrics, orders = draft.spans.of("metric"), []
+    for span in metrics[1:]:
+        phrase = next((p for p in reversed(found) if p.word.start < span.start), None)
+        if not phrase:
+            continue
+        is_own = phrase is not found[0] and (
+            span in phrase.modifiers or span.before in phrase.spans
+        )
+        is_again = span.led_by("and") and span.led_by("by", "which") and span.before in metrics
+        if not (is_own or is_again) or span.meaning == metrics[0].meaning:
+            continue
+        is_opposed = phrase.word.role != found[0].word.role
+        if is_own and is_opposed and not phrase.word.led_by("which", "who"):
+            raise not_understood(phrase.word)  # "highest sales but lowest profit"
+        orders.append(order_by(phrase.word, span, draft))
+        if is_own:
+            _agree(found[0], phrase)
+            found.remove(phrase)
+            use(phrase.word, phrase.number)
+    return orders
+
+
+def _agree(phrase: Superlative, other: Superlative) -> None:
+    """Rankings that share a plan have the same rows, and as many."""
+    for one, two in ((phrase.noun, other.noun), (phrase.number, other.number)):
+        if one and two and (one.meaning, one.number) != (two.meaning, two.number):
             raise not_understood(other.word)
+
+
+def _merged(found: list[Superlative], draft: Draft) -> tuple[Superlative, bool]:
+    """One ranking may be worded twice. Also says whether it is asked for from both ends."""
+    phrase, *others = found
+    is_both_ends = False
+    for other in others:
+        _agree(phrase, other)
         is_opposed = other.word.role != phrase.word.role and phrase.word.meaning != "more"
         is_loss = draft.spans.first("verb", "loss") or draft.spans.says("cost", "costs")
-        if is_opposed and other.word.led_by("and", "&"):  # "which is best and which is worst"
-            draft.both_ends = True
+        is_listed = other.spans[0].led_by("and", "&") or other.spans[0].before.role == "versus"
+        if is_opposed and is_listed:  # "which is best and which is worst"
+            is_both_ends = True
         elif is_opposed and not is_loss:  # "losing most" is "lowest profit"
             raise not_understood(other.word)
         elif is_opposed and not draft.spans.first("verb", "loss"):
             phrase.word.role = other.word.role
+        use(other.word, other.number if phrase.number else None)
         phrase.number, phrase.noun = phrase.number or other.number, phrase.noun or other.noun
         phrase.modifiers += other.modifiers
-        use(other.word, other.number)
-    return phrase
+    return phrase, is_both_ends
 
 
 def _is_extreme(phrase: Superlative, draft: Draft) -> bool:
@@ -135,6 +205,10 @@ def _unsaid(phrase: Superlative, draft: Draft) -> Span | None:
         return value.implies("dimension", "order")
     if last.text.startswith("spender"):
         return last.implies("dimension", "customer")
+    if word.after.is_a("versus", *GRAINS[:-1]) and not word.after.after.is_plural:
+        return word.implies("dimension", word.after.meaning)  # "the biggest month on month drop"
+    if last.role == "change" and any(span.lead == ("by",) for span in draft.named):
+        return None  # "biggest risers by state" are states
     following = spans.next_word(last)
     is_noun = word.meaning == "sold" or following.startswith("performer")
     is_noun |= last.role != "member" and last.text.endswith(("ler", "ver", "ner", "ers"))
@@ -143,79 +217,19 @@ def _unsaid(phrase: Superlative, draft: Draft) -> Span | None:
     )
     if draft.inherits_rows:
         is_implied = spans.has("verb") and spans.says("what")
-    if not is_noun and (draft.groups or not is_implied):
+    is_split = all(span.led_by("each", "every") for span in draft.named) and not spans.has("metric")
+    if not is_noun and ((draft.groups and not (draft.named and is_split)) or not is_implied):
         return None
     unsaid = (word if last.number else last).implies("dimension", product)
     unsaid.family = following == "performers" or word.text == "bestselling"
     return unsaid
 
 
-def _metric(phrase: Superlative, draft: Draft) -> str:
-    """In "the profit of my top products", profit is shown and sales still rank them."""
-    word, metrics = phrase.word, draft.spans.of("metric")
-    is_owned = phrase.noun and phrase.spans[0].led_by(*_OWNED)
-    later = [span for span in metrics if span.start > word.start]
-    named = [
-        s for s in metrics if s.led_by("by", "terms", "based", "according") and not s.led_by("and")
-    ]
-    named += [span for span in phrase.modifiers if span in metrics]
-    named += [
-        s for s in later if not s.led_by(*_SHOWING) and not (is_owned and s.led_by("what", "how"))
-    ]
-    named += [span for span in reversed(metrics) if span not in later and not is_owned][:1]
-    metric = metric_of(named[0], draft.catalogue) if named else _implied(phrase, draft)
-    is_second = named and named[0] in later and len(later) < len(metrics)
-    if is_second or (is_owned and any(span not in named for span in metrics)):
-        draft.tested += [metric] * bool(named)
-        use(*named[:1])
-    elif named and named[0].start > word.start:
-        draft.metrics.insert(0, metric)
-    elif not named and (not draft.base or metric != draft.fallback):
-        draft.metrics.insert(0, metric)
-    return metric
-
-
-def _implied(phrase: Superlative, draft: Draft) -> str:
-    spans, word, base = draft.spans, phrase.word, draft.base
-    if verb := spans.first("verb", "discounted"):
-        use(verb)
-        return discount_column(draft.catalogue) or "discounts"
-    if spans.first("verb", "loss"):
-        return "profit"
-    if word.meaning == "price":
-        return "asp"
-    if word.meaning == "busy" or spans.says(*HABITS) or word.words[-1].text in HABITS:
-        return "orders" if is_offered("orders", draft.catalogue) else "sales"
-    if base and base.order and base.order.by in METRICS and not draft.implied:
-        return base.order.by
-    return draft.fallback
-
-
-def _direction(phrase: Superlative, metric: str, draft: Draft) -> tuple[bool, Aspect]:
-    spans, word = draft.spans, phrase.word
-    descending = word.role == "high" and not any(span.role == "low" for span in phrase.modifiers)
-    is_verdict = word.text in ("best", "worst", "better", "worse")
-    loss = spans.first("verb", "loss") or spans.first("metric", "loss")
-    if loss and metric != "profit" and not is_bad(metric):
-        loss.becomes("change", "down")  # "lost the most customers"
-    if change := spans.first("change"):
-        is_relative = bool(spans.take("share")) or word.meaning == "fast"
-        is_relative |= change.text in _RELATIVE or spans.says("rate", "relative")
-        is_better = change.text.startswith("improv") and is_bad(metric)
-        descending ^= (change.meaning == "down" and not is_verdict) or is_better
-        change.meaning = "change"
-        return descending, "growth" if is_relative else "change"
-    if loss and metric == "profit":
-        descending ^= not is_verdict
-        draft.having += [Condition(metric="profit", op="<", value=0)] * (not descending)
-    elif is_bad(metric) and (is_verdict or word.meaning == "fast"):
-        descending = not descending
-    return descending, "value"
-
-
 def _limit(phrase: Superlative, ranked: Span | None, draft: Draft) -> None:
     spans, base = draft.spans, draft.base
     number = phrase.number or spans.first("number")
+    if read_places(draft):
+        return
     ordinal = phrase.ordinal or spans.first("ordinal")
     is_place = ordinal and ordinal.text != "next" and int(ordinal.meaning) > 0
     use(number, ordinal if is_place else None)
@@ -227,8 +241,9 @@ def _limit(phrase: Superlative, ranked: Span | None, draft: Draft) -> None:
         draft.limit = whole(number)
     elif ranked and not _is_choice(phrase, ranked, draft):
         is_many = ranked.is_plural or ranked.family
+        is_many |= any(span.role == "change" and span.is_plural for span in phrase.modifiers)
         is_many |= ranked.text == "who" and spans.says("are", "were")
-        draft.limit = PLURAL if is_many else 1
+        draft.limit = PLURAL if is_many else 2 if spans.tail[:4] == _LEAD else 1
     elif base and not draft.named and phrase.word.meaning != "more":
         is_one = spans.says("one", "which") or not base.limit
         draft.limit = (

@@ -3,11 +3,13 @@
 from insight_agents.domain.plan import Condition, Order, Scope, Summary
 from insight_agents.planner.local.compose.draft import Draft, column
 from insight_agents.planner.local.compose.filters import EXCLUDED, merged
-from insight_agents.planner.local.compose.metrics import is_total, metric_of, ratio
-from insight_agents.planner.local.context import not_understood
-from insight_agents.planner.local.spans import AND, EACH, GRAINS, RANKS, Span, Spans, use
+from insight_agents.planner.local.compose.metrics import count_of, is_total, metric_of, ratio
+from insight_agents.planner.local.context import beyond, not_understood
+from insight_agents.planner.local.spans import AND, EACH, GRAINS, RANKS, Span, Spans, about, use
 
 _COPULAS = ("is", "was", "are", "were", "came", "comes", "come", "went", "goes", "go", "does", "did", "do", "happened", "happens", "used")  # fmt: skip
+_NOUNS = ("share", "shares", "mix", "proportion", "contribution", "share of total")
+"""Beside a change, these still mean a part of a whole, while "percent" means growth."""
 _WITHIN = ("in", "within", "among")
 
 
@@ -15,8 +17,10 @@ def read_whole(draft: Draft) -> None:
     """Notes what a share is a part of, before filters and periods are read."""
     spans = draft.spans
     word = spans.first("share")
-    if not word or spans.has("change") or spans.first("versus", *GRAINS) or _is_ratio(word, draft):
+    is_moved = spans.has("change") or spans.first("versus", *GRAINS)
+    if not word or (is_moved and word.text not in _NOUNS) or _is_ratio(word, draft):
         return
+    _count_members(word, draft)
     members = spans.of("member")
     kept = [span for span in members if span.meaning != EXCLUDED]
     whole = _whole(word, kept, spans)
@@ -26,7 +30,7 @@ def read_whole(draft: Draft) -> None:
     ]
     dated = [span for span in spans.of("period") if span.period and span.meaning != EXCLUDED]
     period = None
-    if len(dated) == 2 and not spans.has("versus") and not dated[1].led_by("and", "or"):
+    if len(dated) == 2 and not (is_moved or spans.has("versus") or dated[1].led_by("and", "or")):
         larger = max(dated, key=lambda span: span.period.days if span.period else 0)
         period = larger.period
         use(larger)
@@ -34,16 +38,24 @@ def read_whole(draft: Draft) -> None:
         draft.share_of = Scope(period=period, filters=merged(whole, draft))
 
 
+def _count_members(word: Span, draft: Draft) -> None:
+    """ "What share of products are Furniture" counts products."""
+    spans = draft.spans
+    noun = word.after.after if word.after.role in ("member", "period") else word.after
+    is_rows = noun.role == "dimension" and noun.is_plural and word.after.led_by("of")
+    is_picked = draft.filters or noun.later(lambda span: span.role == "member")
+    is_plain = not (draft.having or spans.has("metric", "number", *RANKS))
+    if is_rows and is_picked and is_plain and word.lead[-1:] == ("what",):
+        noun.becomes("metric", count_of(noun.meaning))
+
+
 def _is_ratio(word: Span, draft: Draft) -> bool:
     """ "Refunds as a share of sales", "what share of sales goes on fees"."""
     metrics = draft.spans.of("metric")
     whole = word.later(lambda span: span.role == "metric")
-    if (
-        len(metrics) != 2
-        or not whole
-        or metrics[1].led_by(*AND, "with")
-        or word.led_by("and", "with")
-    ):
+    if len(metrics) != 2 or not whole or len(draft.spans.of("share")) > 1:
+        return False
+    if metrics[1].led_by(*AND, "with") or word.led_by("and", "with"):
         return False
     part = metrics[0] if whole is metrics[1] else metrics[1]
     top, bottom = (metric_of(span, draft.catalogue) for span in (part, whole))
@@ -63,13 +75,21 @@ def _whole(word: Span, members: list[Span], spans: Spans) -> list[Span]:
     while last.after.role in ("member", "period") and not last.after.led_by(*_COPULAS):
         last = last.after
         trailing += [last] * (last in members)
-    beyond = [span for span in members if span.start > last.start]
-    if ahead and ahead[0].led_by(*_WITHIN, "for", "of") and (inside or trailing or beyond):
+    further = [span for span in members if span.start > last.start]
+    rows = [span for span in spans.of("dimension") if span.start < word.start]
+    is_owned = word.led_by("as", "'s") or word.follows("member")
+    if rows and not is_owned and not further + trailing:
+        return ahead + inside  # "Kitchen sales by region, in percent"
+    if trailing and trailing[0].after.role == "dimension" and trailing[0].after.led_by("each"):
+        return inside  # "the share of Kitchen in each region"
+    if inside and inside[0].after.role == "dimension" and inside[0].after.led_by("in", "within"):
+        return inside[1:]
+    if ahead and ahead[0].led_by(*_WITHIN, "for", "of") and (inside or trailing or further):
         return ahead  # "in Germany, what share …"
-    if ahead and not (beyond and not inside + trailing):  # "Germany's share of Kitchen sales"
-        return inside + trailing + [span for span in beyond if span.led_by(*_WITHIN)]
-    if beyond:  # "what share of Kitchen sales came from Germany"
-        scoped = [span for span in beyond[1:] if span.lead[:1] and span.lead[0] in _WITHIN]
+    if ahead and not (further and not inside + trailing):  # "Germany's share of Kitchen sales"
+        return inside + trailing + [span for span in further if span.led_by(*_WITHIN)]
+    if further:  # "what share of Kitchen sales came from Germany"
+        scoped = [span for span in further[1:] if span.lead[:1] and span.lead[0] in _WITHIN]
         return ahead + inside + trailing + scoped
     if inside and trailing:
         return inside
@@ -83,13 +103,31 @@ def _whole(word: Span, members: list[Span], spans: Spans) -> list[Span]:
 def read_shares(draft: Draft) -> None:
     spans = draft.spans
     words, running = spans.take("share"), spans.take("running")
+    is_moved = spans.had("change") or any(spans.had("versus", grain) for grain in GRAINS)
     _pareto(draft)
     if running:
         _running(running, bool(words), draft)
-    elif words and not (spans.had("change") or spans.had("versus", *GRAINS) or draft.summary):
+    elif words and is_moved and words[0].text in _NOUNS:
+        _over_time(draft)
+        _share(words[0], draft)
+    elif words and not (is_moved or draft.summary):
         _share(words[0], draft)
     elif words and draft.summary and draft.summary.fn == "count":
         draft.summary = draft.summary.model_copy(update={"fn": "count_share"})
+
+
+def _over_time(draft: Draft) -> None:
+    """A plan has no change in share, so each period's own share is given."""
+    if draft.order or draft.having:
+        raise beyond("a ranking by change in share")
+    draft.transforms = [name for name in draft.transforms if name != "growth"]
+
+
+def _is_counted(word: Span, noun: Span) -> bool:
+    """ "What share of orders", "what share of 2024 orders"."""
+    return noun.before is word or (
+        noun.before.role in ("period", "member") and noun.before.before is word
+    )
 
 
 def _share(word: Span, draft: Draft) -> None:
@@ -100,15 +138,10 @@ def _share(word: Span, draft: Draft) -> None:
     is_each |= any(span.text == "their" for span in spans.all)
     noun = next((s for s in draft.named if s.start > word.start and not s.led_by(*EACH)), None)
     is_top = (draft.limit_share or (draft.limit or 0) > 1) and not word.follows(*RANKS)
-    if (
-        draft.having
-        and noun
-        and not draft.order
-        and noun.before
-        in (word, *spans.all[:0])
-        + tuple(s for s in spans.all if s.role in ("period", "member") and s.before is word)
-    ):
-        draft.summarise(noun.meaning, Summary(fn="count_share"))  # "what share of orders"
+    if draft.compare and draft.period and any(is_total(name, draft.catalogue) for name in shown):
+        draft.apart, draft.compare = [draft.compare, draft.period], None
+    if draft.having and noun and not draft.order and _is_counted(word, noun):
+        draft.summarise(noun.meaning, Summary(fn="count_share"))
     elif not any(is_total(metric, draft.catalogue) for metric in shown):
         if draft.share_of:
             raise not_understood(word)  # else it is only "margin in percent"
@@ -123,11 +156,15 @@ def _share(word: Span, draft: Draft) -> None:
 
 def _within(word: Span, draft: Draft) -> None:
     """The groups inside which shares add up."""
+    seasons = [r for r in draft.filters if about(r) in ("month_of_year", "quarter_of_year")]
+    if seasons and draft.grain == "year":  # "Q4's share of each year"
+        draft.share_of = Scope(filters=[rule for rule in draft.filters if rule not in seasons])
     if draft.share_of and draft.groups and not draft.share_of.period:
         # The part is a filter, so each row is a whole of its own: "Kitchen's share by year".
-        draft.per = draft.per or [column(span.meaning) for span in draft.named]
         if draft.order and draft.order.of == "value":
             draft.order = draft.order.model_copy(update={"of": "share"})
+        else:
+            draft.per = draft.per or [*dict.fromkeys(column(s.meaning) for s in draft.named)]
     elif len(draft.groups) > 1 and not draft.per:
         later = [span for span in draft.named if span.start > word.start]
         named = [s for s in later if s.led_by("within", "its") or s.before.role == "reference"]

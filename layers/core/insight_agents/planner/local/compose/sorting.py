@@ -3,8 +3,8 @@
 from insight_agents.domain.plan import TIME, Aspect, Condition, Order
 from insight_agents.planner.local.compose.draft import Draft, column
 from insight_agents.planner.local.compose.metrics import metric_of
-from insight_agents.planner.local.context import not_understood
-from insight_agents.planner.local.spans import GRAINS, Span, use
+from insight_agents.planner.local.context import beyond, not_understood
+from insight_agents.planner.local.spans import GRAINS, Span, about, use
 
 PLURAL = 10
 """How many rows a ranking has when no number is given."""
@@ -15,11 +15,36 @@ def read_sorting(draft: Draft) -> None:
     words, metrics = spans.take("sort"), spans.of("metric")
     by = [span for span in metrics if span.led_by("by") or span.before in words]
     metric = metric_of((by or metrics)[0], draft.catalogue) if metrics else draft.fallback
-    if ordinal := spans.first("ordinal"):
+    if spans.says("rank", "ranks") or any(word.text.startswith("rank") for word in words):
+        _refuse_one_place(draft)
+    if draft.groups and read_places(draft):
+        draft.order = Order(by=metric)
+    elif ordinal := spans.first("ordinal"):
         _position(ordinal, metric, draft)
     _rows(bool(words), draft)
     if words:
         draft.order = _order({word.meaning for word in words}, metric, bool(by), draft)
+
+
+def read_places(draft: Draft) -> bool:
+    """ "The 2nd and 3rd", "6th to 10th"."""
+    ordinals = draft.spans.of("ordinal")
+    if len(ordinals) != 2 or ordinals[1].before is not ordinals[0]:
+        return False
+    first, last = (int(span.meaning) for span in ordinals)
+    if not 0 < first < last or not (last == first + 1 or ordinals[1].led_by("to", "through", "-")):
+        return False
+    draft.offset, draft.limit = first - 1, last - first + 1
+    use(*ordinals)
+    return True
+
+
+def _refuse_one_place(draft: Draft) -> None:
+    """ "Where does Spain rank" would be answered with Spain alone."""
+    for rule in draft.filters:
+        is_one = rule.kind == "members" and len(rule.members) == 1 and not rule.exclude
+        if is_one and set(draft.groups) <= {about(rule)} and not draft.inherits_rows:
+            raise beyond("one member's place. Ask for the whole ranking")
 
 
 def whole(span: Span) -> int:
@@ -32,13 +57,20 @@ def whole(span: Span) -> int:
 def _position(ordinal: Span, metric: str, draft: Draft) -> None:
     base, place = draft.base, int(ordinal.meaning)
     group = draft.named[0] if draft.named else None
+    number = ordinal.after if ordinal.after.number else None
+    is_end = abs(place) == 1 and (number or ordinal).after is group  # "the last five orders"
+    size = whole(number) if number and is_end else 1
     if group and group.text in ("when", "date") and abs(place) == 1:  # the first or last sale
         draft.groups[:] = ["day"]
         draft.having.append(Condition(metric=metric, op=">", value=0))
         draft.order, draft.limit = Order(by=TIME, descending=place < 0), 1
-    elif group and group.meaning == "order" and ordinal.after is group and abs(place) == 1:
+    elif group and group.meaning == "order" and is_end:
         draft.group("day")
-        draft.order, draft.limit = Order(by=TIME, descending=place < 0), 1
+        draft.order, draft.limit = Order(by=TIME, descending=place < 0), size
+        use(number)
+    elif number and is_end and any(span.led_by("by") for span in draft.spans.of("metric")):
+        draft.order, draft.limit = Order(by=metric, descending=place > 0), size
+        use(number)
     elif ordinal.text == "next" and base:
         draft.offset, draft.limit = base.offset + (base.limit or PLURAL), base.limit or PLURAL
     elif group and (place > 1 or ordinal.start > group.start):

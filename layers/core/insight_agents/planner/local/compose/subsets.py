@@ -1,31 +1,45 @@
-"""Parts of a question that pick members by a plan of their own: "our top ten", "who never…"."""
+"""Rankings inside a question, which pick its members: "the sales of last year's best product"."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
-from insight_agents.augmenter.calendar import DAY
-from insight_agents.domain.plan import Condition, Filter, Period, Plan, SubsetFilter
+from insight_agents.domain.plan import Condition, Filter, Plan, SubsetFilter
 from insight_agents.planner.local.compose.draft import Draft, column, listing
+from insight_agents.planner.local.compose.metrics import count_of
+from insight_agents.planner.local.compose.sets import all_time, read_sets
 from insight_agents.planner.local.compose.superlatives import Superlative, superlatives
+from insight_agents.planner.local.context import beyond, not_understood
 from insight_agents.planner.local.resolve.labels import GOODS
-from insight_agents.planner.local.spans import GRAINS, TOGETHER, WHICH, Span, Spans, use
+from insight_agents.planner.local.spans import GRAINS, RANKS, TOGETHER, WHICH, Span, Spans, use
 
 KINDS = ("new_customers", "repeat_customers", "returning_customers")
 _INSIDE = ("of", "for", "from", "in", "within", "by", "among", "did", "on", "do", "does", "to")
-_NEVER = ("not", "never", "no", "nothing", "none", "but not")
-_LATELY = 30
+_AMONG = ("of", "among", "amongst", "within", "from")
+_COPULAS = ("is", "are", "was", "were")
+_OWNS = (("'",), ("'s",))
+
+Compose = Callable[[Spans], Plan]
 
 
-def read_subsets(draft: Draft, compose: Callable[[Spans], Plan]) -> None:
-    for phrase in superlatives(draft.spans):
-        if parts := _nested(phrase, draft.spans):
-            _nest(parts, compose, draft)
-            break
-    _kinds(draft.spans)
-    for denial in draft.spans.each("not"):
-        _absent(denial, draft)
-    _both(draft)
-    _holding(draft.spans)
+def read_subsets(draft: Draft, compose: Compose) -> None:
+    spans = draft.spans
+    read_sets(draft)
+    _kinds(spans)
+    found = superlatives(spans)
+    # Of two rankings the later picks the members, unless the question opens "in the best region".
+    opens = found and _opening(found[0].spans).lead[:1] in {(word,) for word in _INSIDE}
+    for phrase in found if opens else reversed(found):
+        if not (parts := _extent(phrase)):
+            continue
+        _contents(phrase, spans)
+        if _is_sifted(phrase, parts, draft):
+            _sift(parts + _own_period(parts, spans, 1), compose, draft)
+        elif (dated := _own_period(parts, spans, _compared(parts, spans))) or _is_inner(
+            phrase, parts, spans
+        ):
+            _nest(parts + dated, compose, draft)
+        else:
+            continue
+        return
 
 
 def inherit(filters: list[Filter], draft: Draft) -> list[Filter]:
@@ -42,40 +56,6 @@ def inherit(filters: list[Filter], draft: Draft) -> list[Filter]:
     return found
 
 
-def _nested(phrase: Superlative, spans: Spans) -> list[Span]:
-    """The spans of a ranking that picks the question's members. None, if it is the question."""
-    parts = _extent(phrase)
-    noun = next((part for part in parts if part.role == "dimension"), None)
-    if not noun:
-        return []
-    is_compared = spans.has("versus") or any(s not in parts for s in spans.of("change"))
-    if len(spans.of("period")) > 1 + is_compared:
-        before, after = parts[0].before, parts[-1].after
-        if before.role == "period" and parts[0].led_only_by("'s"):
-            return [before, *parts]
-        if (
-            after.role == "period"
-            and not after.led_by("and", "or")
-            and not after.after.led_by("and", "or")
-        ):
-            return [*parts, after]
-    first = parts[0].before if parts[0].led_by("'s") else parts[0]
-    outer = [span for span in spans if span not in parts]
-    is_asked = any(span.role in ("metric", "verb") and not span.led_by("by") for span in outer)
-    groups = [span for span in outer if span.role == "dimension" and span.meaning != noun.meaning]
-    groups = [span for span in groups if span.text != "who" or span.start < first.start]
-    is_split = any(s.start < first.start or not s.led_by("each", "every", "within") for s in groups)
-    is_split &= is_asked or any(span.led_by(*WHICH) or span.is_governed for span in groups)
-    is_rival = bool(groups) and any(
-        s.role in ("high", "low") and not s.led_by("and") for s in outer
-    )
-    is_summed = spans.says(*TOGETHER) or any(s.counted and s.start < first.start for s in outer)
-    is_summed |= first.led_by("total")
-    is_summed &= phrase.is_many and is_asked and not spans.has("share")
-    is_inner = first.led_by(*_INSIDE) and (is_split or is_rival or is_summed)
-    return parts if is_inner or first.before.is_a("not") else []
-
-
 def _extent(phrase: Superlative) -> list[Span]:
     """ "The top 3 products by profit", or "the product that sold the most units"."""
     parts = phrase.spans
@@ -87,24 +67,151 @@ def _extent(phrase: Superlative) -> list[Span]:
         opening = [noun.before] * noun.follows("number") + [noun] + [first] * (first not in parts)
         return opening + parts
     after = parts[-1].after
-    return parts + [after] * (after.role == "metric" and after.led_by("by"))
+    if after.role in ("period", "member") and after.after.lead == ("by",):
+        after = after.after
+    is_measure = after.role == "metric" and after.led_by("by")
+    return parts + [after] * is_measure if phrase.noun.role == "dimension" else []
 
 
-def _nest(parts: list[Span], compose: Callable[[Spans], Plan], draft: Draft) -> None:
-    spans, first = draft.spans, parts[0]
-    noun = next(part for part in parts if part.role == "dimension")
-    is_shown = not (first.before.is_a("not") or noun.meaning in GRAINS or spans.has("share"))
-    is_shown &= len(superlatives(spans)) == 1 and not spans.find(lambda span: span.counted)
+def _noun(parts: list[Span]) -> Span:
+    return next(part for part in parts if part.role == "dimension")
+
+
+def _opening(parts: list[Span]) -> Span:
+    """The first span, counting an owner: "May's top five"."""
+    first = parts[0]
+    is_owned = first.led_by("'s") or first.follows("period")
+    return first.before if is_owned and first.before.role in ("period", "member") else first
+
+
+def _compared(parts: list[Span], spans: Spans) -> int:
+    """How many periods the rest of the question needs."""
+    return 1 + (spans.has("versus") or any(span not in parts for span in spans.of("change")))
+
+
+def _own_period(parts: list[Span], spans: Spans, needed: int) -> list[Span]:
+    """The period beside a ranking, if the question has one to spare."""
+    if len(spans.of("period")) <= needed:
+        return []
+    if _opening(parts).role == "period":
+        return [_opening(parts)]
+    after = _noun(parts).after if _noun(parts).after.role == "period" else parts[-1].after
+    is_paired = after.after.role == "versus" or after.after.led_by("and", "or")
+    is_paired |= after.after.role == "period" and after.after.led_by("to")
+    return [after] if after.role == "period" and not (is_paired or after.led_by("and")) else []
+
+
+def _contents(phrase: Superlative, spans: Spans) -> None:
+    """ "What did our best customer buy" and "what was in the biggest order" list products."""
+    noun, first = phrase.noun, spans.all[0]
+    if not noun or noun.meaning in GOODS or not first.led_by("what", "whats"):
+        return
+    verb = spans.first("verb", "sold")
+    is_bought = verb and verb not in phrase.modifiers and not spans.says("much", "many", "total")
+    is_inside = noun.meaning == "order" and first is phrase.spans[0] and first.led_by("in")
+    is_named = any(s.role in ("metric", "dimension") and s not in _extent(phrase) for s in spans)
+    if (is_bought or is_inside) and not is_named:
+        spans.insert(first.implies("dimension", "product", "which")).start = -1
+
+
+def _said_of(parts: list[Span], spans: Spans) -> list[Span]:
+    """Members that are said of the ranked rows, and do not narrow their ranking: "are in Spain"."""
+    later = [span for span in spans if span.start > _noun(parts).start and span not in parts]
+    for at, span in enumerate(later):
+        is_bought = span.role == "verb" and span.after.dimension in GOODS
+        if is_bought or (span.role in ("member", "not") and span.led_by(*_COPULAS)):
+            return [other for other in later[at:] if other.role == "member"]
+    return []
+
+
+def _is_sifted(phrase: Superlative, parts: list[Span], draft: Draft) -> bool:
+    """ "Of the top ten, which lost money?" asks a second thing about the same rows."""
+    meaning = _noun(parts).meaning
+    outer = [span for span in draft.spans if span not in parts]
+    if not phrase.is_many or any(span.entity not in (None, meaning, "order") for span in outer):
+        return False
+    is_ranked = any(part.role == "metric" for part in parts)
+    if is_ranked and any(s.role == "sort" and s.after.role == "metric" for s in outer):
+        return True
+    is_asked = draft.spans.says(*WHICH, "who", "any") or any(
+        span.text in ("how many", "who") for span in outer
+    )
+    is_tested = bool(draft.filters or _said_of(parts, draft.spans)) or any(
+        span.role in (*RANKS, "test", "change") or span.meaning == "loss" for span in outer
+    )
+    return is_asked and is_tested and _opening(parts).led_by(*_AMONG)
+
+
+def _is_inner(phrase: Superlative, parts: list[Span], spans: Spans) -> bool:
+    first, noun = _opening(parts), _noun(parts)
+    outer = [span for span in spans if span not in parts]
+    is_asked = any(span.role in ("metric", "verb") and not span.led_by("by") for span in outer)
+    groups = [span for span in outer if span.role == "dimension" and span.meaning != noun.meaning]
+    groups = [span for span in groups if span.text != "who" or span.start < first.start]
+    is_split = any(s.start < first.start or not s.led_by("each", "every", "within") for s in groups)
+    is_split &= is_asked or any(span.led_by(*WHICH) or span.is_governed for span in groups)
+    is_rival = bool(groups) and any(s.role in RANKS and not s.led_by("and") for s in outer)
+    is_summed = spans.says(*TOGETHER) or any(s.counted and s.start < first.start for s in outer)
+    is_summed |= first.led_by("total")
+    is_summed &= phrase.is_many and is_asked and not spans.has("share")
+    is_owner = noun.after.lead in _OWNS and noun.after in outer
+    is_placed = spans.tail[:1] in (("in",), ("from",)) and noun.meaning != "order"
+    is_inside = first.led_by(*_INSIDE) or is_owner or is_placed
+    is_left_out = first.before.is_a("not") and not first.before.used
+    is_doing = first.led_by("did", "do", "does") and bool(_said_of(parts, spans))
+    return is_left_out or is_doing or (is_inside and (is_split or is_rival or is_summed))
+
+
+def _pick(parts: list[Span], compose: Compose, draft: Draft) -> tuple[Span, Plan]:
+    """Puts one member in place of a ranking's spans."""
+    spans, parts = draft.spans, sorted(parts, key=lambda part: part.start)
+    first, noun, said = parts[0], _noun(parts), _said_of(parts, spans)
     picked = spans.insert(Span("member", "subset", noun.words, first.start, first.lead), first)
     for part in parts:
         spans.all.remove(part)
     first.lead = ()
     plan = compose(Spans(parts))
+    if any(part.is_a("period", "all") for part in parts):
+        plan = plan.model_copy(update={"period": all_time(draft)})
+    elif said and not plan.period:  # with a period of its own, it inherits no members
+        dated = spans.of("period")
+        if len(dated) > 1 or len(spans.of("member")) > len(said) + 1:
+            raise not_understood(*said)
+        period = dated[0].period if dated else None
+        plan = plan.model_copy(update={"period": period or all_time(draft)})
     picked.filters = [SubsetFilter(dimension=column(noun.meaning), plan=plan)]
     use(*spans.of("reference"))
-    if is_shown and (plan.limit == 1 or not spans.says(*TOGETHER)):
+    return picked, plan
+
+
+def _nest(parts: list[Span], compose: Compose, draft: Draft) -> None:
+    spans, noun = draft.spans, _noun(parts)
+    picked, plan = _pick(parts, compose, draft)
+    if picked.led_by("each", "every"):
+        spans.insert(noun.implies("dimension", noun.meaning, "each"), picked)
+        return
+    is_figure = picked.before.is_a("not") or spans.has("share", *RANKS)
+    is_figure |= noun.meaning in GRAINS or bool(spans.find(lambda span: span.counted))
+    if not is_figure and (plan.limit == 1 or not spans.says(*TOGETHER)):
         draft.group(noun.meaning)
         draft.optional += [noun.meaning] * (plan.limit != 1 and not spans.says("each", "their"))
+
+
+def _sift(parts: list[Span], compose: Compose, draft: Draft) -> None:
+    spans, noun = draft.spans, _noun(parts)
+    picked, plan = _pick(parts, compose, draft)
+    if any(other.number and other.spans[0].led_by("in") for other in superlatives(spans)):
+        raise beyond("who is in two rankings at once")
+    count = spans.find(lambda span: span.text == "how many")
+    draft.implied = draft.implied or plan.metrics[0]
+    draft.tested += plan.metrics if spans.has("sort") else []
+    if count:
+        count.meaning, count.counted = count_of(noun.meaning), noun.meaning
+    elif not spans.find(lambda span: span.entity == noun.meaning):
+        rank = spans.find(lambda span: span.role in RANKS)
+        is_one = rank and not spans.says("are", "were", "have", "ones")
+        rows = (rank if rank and is_one else noun).implies("dimension", noun.meaning, "which")
+        spans.insert(rows, picked).start = picked.start - 1
 
 
 def _kinds(spans: Spans) -> None:
@@ -123,86 +230,3 @@ def _kinds(spans: Spans) -> None:
         plan = listing("customer", span.meaning, having=having)
         span.becomes("member", "subset")
         span.filters = [SubsetFilter(dimension="customer", plan=plan)]
-
-
-def _owner(span: Span) -> Span | None:
-    nouns = (s for s in span.row if s.start < span.start and not s.used)
-    return next((noun for noun in nouns if noun.entity and noun.entity not in GRAINS), None)
-
-
-def _absent(denial: Span, draft: Draft) -> None:
-    """ "Products that didn't sell in May", "bought in 2021 but not in 2022"."""
-    spans, after, owner = draft.spans, denial.after, _owner(denial)
-    is_placed = after.entity == "order" and after.led_by("placed", "place", "made", "make")
-    has_verb = after.is_a("verb", "sold", "money") or is_placed
-    has_verb &= denial.text in _NEVER or denial.text.endswith(("nt", " not"))
-    is_second = denial.text in _NEVER and (
-        denial.led_by("but", "and", "yet") or "but" in denial.text
-    )
-    is_second &= bool(denial.earlier(lambda s: s.is_a("verb", "sold") or s.is_a("metric", "sales")))
-    if has_verb and not owner and denial.earlier(lambda span: span.entity in GRAINS):
-        denial.words = [replace(denial.words[0], text="no")]  # "days when we didn't sell"
-        after.becomes("metric", "sales")
-        return
-    if has_verb and not owner and spans.says("what", "whats"):
-        owner = spans.insert(denial.implies("dimension", "product", "which"))
-    later = [s for s in spans if s.start > denial.start and s.role in ("period", "member", "verb")]
-    filters = [rule for span in later for rule in span.filters]
-    period = next((span.period for span in later if span.period), None)
-    is_alike = any(
-        denial.earlier(lambda s, d=span.dimension: d and s.dimension == d) for span in later
-    )
-    if (
-        not owner
-        or not owner.entity
-        or not (has_verb or (is_second and (period or is_alike or "since" in spans.tail)))
-    ):
-        return
-    earlier, today = denial.earlier(lambda span: span.period), draft.context.today
-    if "since" in spans.tail and earlier and earlier.period:
-        period = Period(start=min(earlier.period.end + DAY, today), end=today)
-    elif not (period or filters or earlier or denial.text == "never"):
-        period = Period(start=today - _LATELY * DAY, end=today)
-    elif earlier and not is_second:
-        period = earlier.period
-        use(earlier)
-    use(denial, *later, after if has_verb else None, *(s for s in spans if s.text == "once"))
-    plan = listing(owner.entity, period=period, filters=filters)
-    draft.filters.append(SubsetFilter(dimension=owner.entity, plan=plan, exclude=True))
-    draft.all_time = not spans.has("period")
-
-
-def _both(draft: Draft) -> None:
-    """ "Customers who bought in both 2021 and 2022", "orders with both A and B"."""
-    for first in draft.spans:
-        links, second = [], first.after
-        while second.is_a("edit", "add", "same") or second.is_a("verb", "sold", "again"):
-            links, second = [*links, second], second.after
-        owner = _owner(first)
-        is_pair = first.role == second.role and first.role in ("member", "period")
-        is_both = first.led_by("both") or bool(links) or second.led_by("also", "again")
-        is_both |= bool(
-            owner and owner.counted and first.dimension == "product" and second.lead == ("and",)
-        )
-        if is_pair and is_both and owner and owner.entity in ("customer", "order", "product"):
-            if first.dimension != owner.entity:
-                plan = listing(owner.entity, period=first.period, filters=first.filters)
-                draft.filters.append(SubsetFilter(dimension=owner.entity, plan=plan))
-                use(first, *links)
-
-
-def _holding(spans: Spans) -> None:
-    """ "The average value of orders that include X" is about those orders, whole."""
-    for owner in spans:
-        verb = owner.after if owner.after.is_a("verb", "sold") else None
-        member = (verb or owner).after
-        is_linked = owner.after.led_by("who", "that", "which", "with", "including", "having")
-        is_linked |= bool(verb and verb.text.startswith("contain"))
-        is_asked = owner.earlier(lambda span: span.role in ("metric", "dimension"))
-        is_whole = owner.entity in ("customer", "order") and not (
-            owner.counted or owner.is_governed
-        )
-        if owner.entity and is_whole and is_asked and is_linked and member.dimension in GOODS:
-            plan = listing(owner.entity, filters=member.filters)
-            member.filters = [SubsetFilter(dimension=owner.entity, plan=plan)]
-            use(owner, verb)

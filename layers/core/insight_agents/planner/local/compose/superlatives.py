@@ -40,7 +40,13 @@ def superlatives(spans: Spans) -> list[Superlative]:
 
 def settle_nouns(spans: Spans) -> None:
     """Says which of "most products" and "top customers" is a measure and which a group."""
+    for span in spans.of("metric", "units"):
+        if span.text in ("items sold", "items ordered") and span.lead[-1:] == ("which",):
+            noun, verb = span.implies("dimension", "product", "which"), span.implies("verb", "sold")
+            noun.words, verb.words, verb.start = span.words[:1], span.words[1:], span.start + 1
+            spans.swap(span, [noun, verb])
     for phrase in superlatives(spans):
+        _movers(phrase, spans)
         noun, after = phrase.noun, phrase.word.after
         if phrase.word.text in _AMOUNTS and after.entity and after.after.role == "test":
             after.role, after.counted = "metric", after.entity  # "most orders over 100"
@@ -54,6 +60,14 @@ def settle_nouns(spans: Spans) -> None:
             noun.senses = {}
         else:
             noun.becomes("dimension", noun.entity)
+
+
+def _movers(phrase: Superlative, spans: Spans) -> None:
+    """ "Top movers" sell most, and "biggest movers" changed most."""
+    is_change = phrase.word.text in ("biggest", "largest") or spans.has("versus")
+    for span in phrase.modifiers:
+        if is_change and span.text.startswith("mover"):
+            span.becomes("change", "change")
 
 
 def _measure_after(noun: Span) -> None:
