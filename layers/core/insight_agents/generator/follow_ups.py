@@ -8,6 +8,7 @@ from insight_agents.domain.catalogue import Catalogue, Source
 from insight_agents.domain.metrics import METRICS, is_offered
 from insight_agents.domain.plan import MemberFilter, Period, Plan
 from insight_agents.executor import fields, spans, terms
+from insight_agents.executor.declined import Declined
 from insight_agents.executor.sources import ON_ROWS_OF_THEIR_OWN
 from insight_agents.generator import format as fmt
 
@@ -101,7 +102,10 @@ def _serves(
             and bool(spans.shared(tuple(source.covered), spans.of(days)))
         )
 
-    formula = terms.formula(ref, Plan(), catalogue)
+    try:
+        formula = terms.formula(ref, Plan(), catalogue)
+    except Declined:  # a returns report has order ids, and no orders
+        return False
     required = [t for side in (formula.top, formula.bottom) for r in side[:1] for t in r]
     return all(
         any(fits(source, term) for source in catalogue.sources)
