@@ -111,14 +111,11 @@ def short(plan):
         plan.compare and f"vs {_dates(plan.compare)}",
         *map(_filter, plan.filters),
         *(
-            f"{d.name}={d.start}>{d.end}"
-            if d.kind == "days"
-            else f"bands{_cuts(d)}"
+            f"{d.name}={d.start}>{d.end}" if d.kind == "days" else f"bands{_cuts(d)}"
             for d in plan.derived
         ),
         *plan.transforms,
-        whole
-        and f"of({' '.join([*map(_filter, whole.filters), *map(_dates, filter(None, [whole.period]))])})",
+        whole and _whole(whole),
         *(f"having {_aspect(c.metric, c.of)}{c.op}{_number(c.value)}" for c in plan.having),
         order and f"{'desc' if order.descending else 'asc'} {_aspect(order.by, order.of)}",
         plan.limit and f"limit {plan.limit}",
@@ -128,6 +125,11 @@ def short(plan):
         plan.summary and _summary(plan.summary),
     ]
     return " ".join(filter(None, parts))
+
+
+def _whole(scope):
+    dates = [_dates(scope.period)] if scope.period else []
+    return f"of({' '.join([*map(_filter, scope.filters), *dates])})"
 
 
 def _summary(summary):

@@ -16,7 +16,7 @@ class Inventor:
         self._rng = rng
         self._english = [word for word in english if word not in general().words]
         text = Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
-        self._lists = {
+        self._lists: dict[str, list[str]] = {
             name: [item.strip() for item in items.split(",")]
             for name, items in tomllib.loads(text).items()
         }

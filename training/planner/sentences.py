@@ -77,7 +77,7 @@ def _mistype(text: str, rng: random.Random) -> str:
 def _hints(words: Sequence[Piece], rng: random.Random) -> list[str | None]:
     """Hints as a real catalogue gives them: mostly right, with accidents and gaps."""
     texts = [word.text for word in words]
-    names, name_words, own = [], set(), {}
+    names, name_words, own = [], set[int](), {}
     at = 0
     for (known, _), run in groupby(words, lambda word: (word.known, word.role)):
         end = at + len(list(run))

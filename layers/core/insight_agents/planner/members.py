@@ -321,7 +321,7 @@ def is_sure(found: Found) -> bool:
         return found.whole
     if found.dimension in PLACES:
         return tokens(found.names[0]) == [*found.words, "city"]
-    return any(len(word) > 2 for word in found.words)
+    return len(found.words) > 1 or len(found.words[0]) > 2
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from insight_agents.planner.local.spans import Span, Spans, drop
 from insight_agents.planner.local.tagging import whole_names
 
 _DATED = re.compile(r"(19|20)\d\d|q[1-4]")
+_CONTAINERS = ("jars", "bottles", "packs", "packets", "boxes", "bags", "tins", "pairs", "cans")
 _NOT_PAST = ("tomorrow", "today", "tonight", "ago")
 
 
@@ -22,7 +23,9 @@ def starts_afresh(spans: Spans) -> bool:
 def without_chat(spans: Spans, context: Context) -> None:
     _finish_opening(spans)
     for span in spans:
-        if span.role == "unknown" and _is_name(span, context):
+        if _is_container(span):
+            span.becomes("metric", "units")
+        elif span.role == "unknown" and _is_name(span, context):
             span.role = "member"
         elif _is_heading(span, context) or (span.role == "unknown" and _goes_on(span)):
             span.role = "aside"
@@ -40,14 +43,20 @@ def _finish_opening(spans: Spans) -> None:
     opening = spans.all[0] if spans.all else None
     if not opening or opening.role != "aside" or opening.words[0].text != "for":
         return
-    rest, span = [], opening.after
+    rest, span = list[Span](), opening.after
     while span.role in ("metric", "dimension", "unknown", "aside") and not span.lead:
         rest, span = [*rest, span], span.after
-    if span.lead[:1] in ((",",), (":",), ("i",), ("we",)) and opening.later(
-        lambda s: s.role == "metric" and s not in rest
-    ):
+    is_asked = opening.later(lambda other: other.role == "metric" and other not in rest)
+    if is_asked and span.lead[:1] in ((",",), (":",), ("i",), ("we",)):
         for part in rest:
             part.role = "aside"
+
+
+def _is_container(span: Span) -> bool:
+    """In "how many jars of honey", jars are units."""
+    is_of = span.after.role == "member" and span.after.led_by("of")
+    is_loose = span.role in ("unknown", "member") and span.before.role != "member"
+    return is_loose and is_of and span.text in _CONTAINERS
 
 
 def _is_name(span: Span, context: Context) -> bool:
@@ -57,7 +66,8 @@ def _is_name(span: Span, context: Context) -> bool:
         joined.append(f"{span.written} {span.after.written}")
     is_plain = len(span.text) < 3 or any(w.text in context.vocabulary.words for w in span.words)
     fits = context.find(span.text)
-    is_found = any(fit.whole or not (is_plain or fit.respelled) for fit in fits)
+    is_slip = len(span.text) > 5 and not context.is_word(span.text)
+    is_found = any(fit.whole or (not is_plain and (is_slip or not fit.respelled)) for fit in fits)
     return is_found or any(map(context.find, joined))
 
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from insight_agents.domain.catalogue import Catalogue
+from insight_agents.domain.plan import Plan
 from insight_agents.domain.question import Brief, Planning, Question, Turn
 from insight_agents.encoder.runtime import Encoder, load
 from insight_agents.errors import InvalidInput
 from insight_agents.executor.validate import faults
 from insight_agents.planner.local import vocabulary
 from insight_agents.planner.local.context import OUT_OF_SCOPE, Context, Refusal
-from insight_agents.planner.local.figures import plan_figures, without_strangers
+from insight_agents.planner.local.figures import SURE, plan_figures, without_strangers
 from insight_agents.planner.local.judgements import plan_judgement
 from insight_agents.planner.local.replies import chosen, rewordings, starters
 from insight_agents.planner.local.tagging import Tagged, tag
@@ -29,14 +30,7 @@ _OFF_TOPIC = 0.6
 
 def plan_locally(question: Question, brief: Brief, catalogue: Catalogue, deps: "Deps") -> Planning:
     encoder = load(ADAPTER, deps.settings)
-    context = Context(
-        catalogue=catalogue,
-        vocabulary=vocabulary.of_shop(catalogue),
-        index=index_of(catalogue, deps.shops),
-        today=question.today,
-        week_start=question.week_start,
-        is_word=encoder.knows,
-    )
+    context = _context(question, catalogue, deps, encoder)
     text, last = question.text, question.history[-1] if question.history else None
     text = (last and chosen(text, last.choices)) or text
     if not _is_readable(text):
@@ -56,16 +50,36 @@ def plan_locally(question: Question, brief: Brief, catalogue: Catalogue, deps: "
 
 
 def is_about_shop(question: Question, catalogue: Catalogue, deps: "Deps") -> bool:
-    """Whether it asks, to the last word, for a figure about one of this shop's own members.
+    """Whether it asks, to the last word, for a figure by this shop's own members or columns.
 
     The gate does not know the shop, so this is its second opinion before it turns a question away.
     """
-    alone = question.model_copy(update={"history": []})
-    with suppress(InvalidInput):
-        plans = plan_locally(alone, Brief(route="presenter"), catalogue, deps).plans
-        is_named = all(any(rule.kind == "members" for rule in plan.filters) for plan in plans)
-        return bool(plans) and is_named and not any(faults(plan, catalogue) for plan in plans)
-    return False
+    if not _is_readable(question.text):
+        return False
+    encoder = load(ADAPTER, deps.settings)
+    tagged = tag(question.text, _context(question, catalogue, deps, encoder), encoder)
+    plans = _sound_plans(tagged) if tagged.operations["figures"] > SURE else []
+    is_ours = [{*plan.dimensions} - {"product", "customer"} or plan.filters for plan in plans]
+    return bool(plans) and all(is_ours)
+
+
+def _context(question: Question, catalogue: Catalogue, deps: "Deps", encoder: Encoder) -> Context:
+    return Context(
+        catalogue=catalogue,
+        vocabulary=vocabulary.of_shop(catalogue),
+        index=index_of(catalogue, deps.shops),
+        today=question.today,
+        week_start=question.week_start,
+        is_word=encoder.knows,
+    )
+
+
+def _sound_plans(tagged: Tagged) -> list[Plan]:
+    """The plans for its figures, if the shop can answer them all."""
+    with suppress(Refusal, InvalidInput):
+        plans = plan_figures(tagged, Brief(route="presenter"))
+        return [] if any(faults(plan, tagged.context.catalogue) for plan in plans) else plans
+    return []
 
 
 def _is_readable(text: str) -> bool:
@@ -90,9 +104,5 @@ def _offers(refusal: Refusal, tagged: Tagged, encoder: Encoder) -> list[str]:
     if refusal.swaps or refusal.outcome == "not_mine":
         return offers
     context = replace(tagged.context, previous=None)
-    for text in offers:
-        with suppress(Refusal, InvalidInput):
-            plans = plan_figures(tag(text, context, encoder), Brief(route="presenter"))
-            if not any(faults(plan, context.catalogue) for plan in plans):
-                return [text]
-    return starters(context.catalogue)
+    offers = [text for text in offers if _sound_plans(tag(text, context, encoder))]
+    return offers or starters(context.catalogue)

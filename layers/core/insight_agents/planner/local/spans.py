@@ -13,7 +13,18 @@ WHICH = ("which", "what")
 AND = ("and", ",", "&")
 TOGETHER = ("combined", "together", "altogether")
 RANKS = ("high", "low")
-HABITS = ("frequent", "frequently", "often", "common", "commonly", "used", "use", "chosen", "active", "loyal")  # fmt: skip
+HABITS = (
+    "frequent",
+    "frequently",
+    "often",
+    "common",
+    "commonly",
+    "used",
+    "use",
+    "chosen",
+    "active",
+    "loyal",
+)
 """Words that rank by orders."""
 
 

@@ -26,20 +26,9 @@ _UNLIKELY = -3.0
 _SURE_FILLER = 0.9
 _WEIGHTY = frozenset(["not", "test", "high", "low", "change", "versus", "statistic", "member"])
 """A word with one of these senses is never filler, unless the vocabulary says that it may be."""
+_EXCLUDING = ("excluding", "exclude", "excl", "except", "ignoring", "ignore", "omitting")
 _NEVER_DATES = frozenset(["high", "low", "metric", "change", "statistic", "share", "not"])
-_IN_NUMBERS = (
-    "a",
-    "am",
-    "pm",
-    "per",
-    "half",
-    "quarter",
-    "quarters",
-    "single",
-    "minus",
-    "to",
-    "and",
-)
+_IN_NUMBERS = ("a", "am", "pm", "per", "half", "quarter", "quarters", "single", "minus", "to")
 
 Chances = dict[str, float]
 
@@ -79,10 +68,8 @@ class Tagged:
         chances = []
         for word, own in zip(self.words, self.chances, strict=True):
             senses = self.context.vocabulary.roles(word.text)
-            role = next(
-                (role for role in ("filler", *senses) if role in senses and role in own), ""
-            )
-            role = "" if word.text in ("should", "will") else role
+            roles = [role for role in ("filler", *senses) if role in senses and role in own]
+            role = roles[0] if roles and word.text not in ("should", "will") else None
             moved = {role: own[role] + own["judgement"], "judgement": 0.0} if role else {}
             chances.append(own | moved)
         return replace(self, chances=chances)
@@ -106,28 +93,33 @@ class Tagged:
     def _words(self) -> Iterator[_Piece]:
         for at, (word, chance) in enumerate(zip(self.words, self.chances, strict=True)):
             senses = self.context.vocabulary.roles(word.text)
-            is_filler = "filler" in senses or not word.text.isalnum()
-            is_sure = chance["filler"] + chance["aside"] > _SURE_FILLER
-            is_weighty = bool(senses.keys() & _WEIGHTY) or word.text.isdigit()
-            barred = [] if is_filler else ["filler"] * is_weighty if is_sure else OPEN_ROLES[:2]
+            barred = self._barred(at, senses)
             for role in (role for role in OPEN_ROLES if role not in barred):
-                score = self._score(at, at + 1, role)
-                if role == "member" and "filler" in senses and not self._is_in_name(at):
-                    score += _UNLIKELY
-                elif role in ("period", "number") and senses and not _could_be(role, word, senses):
-                    score += 2 * _UNLIKELY
-                yield _Piece(at, at + 1, role, score)
-            if is_weighty and not is_filler and chance["filler"] > 0.5:
-                yield from (
-                    _Piece(at, at + 1, role, -4, senses[role]) for role in senses.keys() & _WEIGHTY
-                )
+                penalty = self._penalty(at, role, senses)
+                yield _Piece(at, at + 1, role, self._score(at, at + 1, role) + penalty)
+            if "filler" in barred and chance["filler"] > 0.5:
+                for role in senses.keys() & _WEIGHTY:
+                    yield _Piece(at, at + 1, role, _UNLIKELY - 1, senses[role])
             # The word is meant to carry a meaning, but not one that the vocabulary has.
             lost = max(chance.values()) / (20 if senses else 1.5)
             yield _Piece(at, at + 1, "unknown", math.log(lost))
 
-    def _is_in_name(self, at: int) -> bool:
-        beside = self.chances[max(at - 1, 0) : at] + self.chances[at + 1 : at + 2]
-        return any(chance["member"] > 0.5 for chance in beside) or self.words[at].text in ("the",)
+    def _barred(self, at: int, senses: Senses) -> tuple[str, ...]:
+        """The ways in which this word may not be passed over."""
+        text, chance = self.words[at].text, self.chances[at]
+        if "filler" in senses or not text.isalnum():
+            return ()
+        if chance["filler"] + chance["aside"] <= _SURE_FILLER or text in _EXCLUDING:
+            return ("filler", "aside")
+        is_name = not senses and len(text) > 2 and (at, at + 1) in self.names
+        return ("filler",) if senses.keys() & _WEIGHTY or text.isdigit() or is_name else ()
+
+    def _penalty(self, at: int, role: str, senses: Senses) -> float:
+        if role == "member" and "filler" in senses:
+            beside = self.chances[max(at - 1, 0) : at] + self.chances[at + 1 : at + 2]
+            return 0 if any(chance["member"] > 0.5 for chance in beside) else _UNLIKELY
+        is_odd = role in ("period", "number") and not _could_be(role, self.words[at], senses)
+        return 2 * _UNLIKELY if senses and is_odd else 0
 
     def _phrases(self) -> Iterator[_Piece]:
         texts, vocabulary = [word.text for word in self.words], self.context.vocabulary
@@ -222,7 +214,8 @@ def _respelled(word: Word, context: Context) -> Word:
 
 
 def _best_path(pieces: list[_Piece], length: int) -> list[_Piece]:
-    best: list[tuple[float, list[_Piece]]] = [(0.0, [])] + [(-math.inf, [])] * length
+    best: list[tuple[float, list[_Piece]]] = [(0.0, [])]
+    best += [(-math.inf, []) for _ in range(length)]
     for piece in sorted(pieces, key=lambda piece: (piece.end, piece.role)):
         total, path = best[piece.start]
         if total + piece.score > best[piece.end][0]:

@@ -38,19 +38,15 @@ def is_follow_up(spans: Spans, chance: float) -> bool:
     """`chance` is the tagger's. A whole question with no word that points back stands alone."""
     opening = spans.all[0].lead[:3] if spans.all else spans.tail
     is_cued = any(word in _CUES for word in opening) or any(map(_points_back, spans))
-    has_metric = spans.has("metric", "verb") or any(
-        s.after.role == "member" and not s.after.lead or s.after.entity for s in spans.of("count")
-    )
+    counted = [span.after for span in spans.of("count")]
+    has_metric = spans.has("metric", "verb")
+    has_metric |= any(span.entity or (span.role == "member" and not span.lead) for span in counted)
     has_noun = any(span.entity for span in spans)
-    is_whole = (has_metric and spans.has("period", "dimension", "member")) or (
-        has_noun and spans.has(*RANKS)
-    )
-    if is_whole:
-        is_pointed = any(span.role in ("reference", "ordinal") for span in spans)
-        return (is_cued and (chance > 0.1 or opening[:1] == ("and",))) or (
-            is_pointed and chance > 0.5
-        )
-    return is_cued or chance > 0.5 or not (has_metric or has_noun)
+    is_scoped = has_metric and spans.has("period", "dimension", "member")
+    if not is_scoped and not (has_noun and spans.has(*RANKS)):
+        return is_cued or chance > 0.5 or not (has_metric or has_noun)
+    is_pointed = spans.has("reference", "ordinal") and chance > 0.5
+    return is_pointed or opening[:1] == ("and",) or (is_cued and chance > 0.1)
 
 
 def _points_back(span: Span) -> bool:
@@ -76,7 +72,7 @@ def _narrowed(plan: Plan, draft: Draft) -> Update:
     named = {about(rule) for rule in draft.filters}
     is_many = any(span.family for span in draft.spans.all if span.meaning == "reference")
     is_kept = is_many and not draft.groups
-    update = _UNRANKED | {"summary": None, "transforms": []}
+    update: Update = _UNRANKED | {"summary": None, "transforms": []}
     update["dimensions"] = [name for name in plan.dimensions if is_kept or name not in named]
     if draft.metrics or draft.groups or draft.implied:
         update["compare"] = None
@@ -120,41 +116,40 @@ def _moved(rule: Filter, old: Period | None, new: Period | None) -> Filter:
 
 
 def _filters(plan: Plan, new: Plan, draft: Draft) -> Update:
-    spans, filters = draft.spans, plan.filters
+    spans = draft.spans
     if spans.had("edit", "whole") or (not spans.all and spans.says("overall")):
         lifted = {about(rule) for rule in new.filters} if spans.had("not") else set()
-        return {
-            "filters": [r for r in filters if about(r) not in lifted] if lifted else new.filters
-        }
-    # "And for all countries?" lifts the filter on them.
-    filters = [
-        rule for rule in filters if about(rule) not in new.dimensions or not spans.says("all")
-    ]
+        rest = [rule for rule in plan.filters if about(rule) not in lifted]
+        return {"filters": rest if lifted else new.filters}
+    lifted = set(new.dimensions if spans.says("all") else ())  # "and for all countries?"
+    filters = [rule for rule in plan.filters if about(rule) not in lifted]
     adds = spans.had("edit", "add") or (spans.had("versus", "versus") and not new.compare)
-    narrows = spans.says("only", "just", "within") or spans.had("reference")
-    narrows |= spans.had("member", "reference")
-    update: Update = {}
+    dimensions = list(plan.dimensions)
     for rule in new.filters:
-        same = [old for old in filters if about(old) == about(rule) and old not in new.filters]
-        if same and isinstance(same[0], MemberFilter) and isinstance(rule, MemberFilter):
-            if adds and not same[0].exclude and not rule.exclude:
-                update["dimensions"] = list(dict.fromkeys([*plan.dimensions, rule.dimension]))
-            if same[0].exclude and _goes_on_excluding(rule, same[0], spans):
+        replaced = _replaced(rule, [old for old in filters if old not in new.filters], spans)
+        old, added = next((r for r in replaced if about(r) == about(rule)), None), [rule]
+        if isinstance(old, MemberFilter) and isinstance(rule, MemberFilter):
+            if old.exclude and _goes_on_excluding(rule, old, spans):
                 rule = rule.model_copy(update={"exclude": True})
-            added = _combined(same[0], rule, adds)
-        elif rule.kind != "number" and rule.exclude:
-            same, added = [], [rule]
-        else:
-            same, added = (
-                same or [old for old in filters if not narrows and _is_rival(old, rule)],
-                [rule],
-            )
-        filters = [old for old in filters if old not in same] + added
+            added = _combined(old, rule, adds)
+            dimensions += [rule.dimension] * (adds and not old.exclude and not rule.exclude)
+        filters = [other for other in filters if other not in replaced] + added
+    update: Update = {"filters": filters, "dimensions": list(dict.fromkeys(dimensions))}
     if plan.share_of and plan.share_of.filters:
         kept = {about(rule) for rule in plan.share_of.filters}
         whole = [rule for rule in filters if about(rule) in kept]
         update["share_of"] = plan.share_of.model_copy(update={"filters": whole})
-    return update | {"filters": filters}
+    return update
+
+
+def _replaced(new: Filter, filters: list[Filter], spans: Spans) -> list[Filter]:
+    """The filters that a new one takes the place of, or is combined with."""
+    same = [old for old in filters if about(old) == about(new)]
+    if new.kind != "number" and new.exclude:
+        return [old for old in same if old.kind == new.kind == "members"][:1]
+    narrows = spans.says("only", "just", "within") or spans.had("reference")
+    narrows |= spans.had("member", "reference")
+    return same or [old for old in filters if not narrows and _is_rival(old, new)]
 
 
 def _goes_on_excluding(new: MemberFilter, old: MemberFilter, spans: Spans) -> bool:
@@ -194,15 +189,12 @@ def _shape(plan: Plan, new: Plan, draft: Draft) -> Update:
     if new.summary or (draft.groups and (new.order or new.having) and not is_same):
         return update | {name: getattr(new, name) for name in _SHAPE} | {"compare": new.compare}
     is_bare = not (new.period or new.filters or draft.all_time or draft.metrics or new.transforms)
+    is_total = is_bare and spans.says("total", "combined", "altogether")
     if draft.groups and not is_same:
         update |= _regrouped(plan, new, draft)
-    elif (
-        is_bare
-        and spans.says("total", "combined", "altogether")
-        and not (plan.limit or plan.having)
-    ):
+    elif is_total and not (plan.limit or plan.having):
         update |= _UNRANKED | {"dimensions": [], "grain": None, "transforms": []}
-    elif is_bare and spans.says("total", "combined", "altogether") and plan.dimensions:
+    elif is_total and plan.dimensions:
         update["summary"] = Summary(fn="sum")
     elif is_bare and (spans.had("edit", "all") or spans.says("all", "full")):
         update |= {"limit": None, "offset": 0}
@@ -256,11 +248,8 @@ def _metrics(plan: Plan, new: Plan, draft: Draft) -> Update:
     if not named or named == plan.metrics:
         return {} if plan.summary else {"metrics": list(dict.fromkeys(plan.metrics + draft.tested))}
     is_beside = plan.limit and spans.says("with", "their") and not spans.says("by", "that")
-    if (
-        spans.had("edit", "add")
-        or spans.had("sort")
-        or (is_beside and not spans.had("edit") and not spans.had("reference"))
-    ):
+    is_beside = is_beside and not spans.had("edit") and not spans.had("reference")
+    if is_beside or spans.had("edit", "add") or spans.had("sort"):
         return {"metrics": list(dict.fromkeys(plan.metrics + named))}
     order = plan.order
     if order and not new.order and order.by not in (*plan.dimensions, TIME):

@@ -40,8 +40,8 @@ def line_column(meaning: str, catalogue: Catalogue) -> str | None:
     if meaning in ("price", "asp"):
         return "unit_price"
     is_stored = meaning in (*MEASURES, LAG, "hour") or catalogue.column(meaning)
-    is_stored = is_stored or (meaning == "profit" and "own_profit" in catalogue.measures)
-    return meaning if is_stored else None
+    is_own_profit = meaning == "profit" and "own_profit" in catalogue.measures
+    return meaning if is_stored or is_own_profit else None
 
 
 def is_per_line(meaning: str, catalogue: Catalogue) -> bool:

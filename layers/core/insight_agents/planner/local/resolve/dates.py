@@ -88,12 +88,8 @@ def _pair(dated: list[Span], spans: Spans, anchor: Period | None, context: Conte
         return pair and (pair[1], pair[0])
     if len(dated) != 2 or anchor or re.fullmatch(r"that (same )?\w+|then", texts[1]):
         return None
-    if (
-        texts[0].isdigit()
-        and (second := read(texts[1], context))
-        and second.days < 300
-        and _is_compared(spans)
-    ):
+    second = read(texts[1], context) if texts[0].isdigit() and _is_compared(spans) else None
+    if second and second.days < 300:
         pair = periods.resolve_pair(texts[1], texts[0], context.today, context.week_start)
         return pair and (pair[1], pair[0])  # "2024 vs 2025 for January to June"
     nested = None if _is_compared(spans) else _nested(texts, context)

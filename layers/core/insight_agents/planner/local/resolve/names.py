@@ -205,12 +205,7 @@ def _are_names(parts: list[Span], context: Context) -> bool:
     for part in parts:
         part.senses = context.vocabulary.of(part.words)
     is_known = [bool(context.find(part.text)) or _is_whole(part, context) for part in parts]
-    if (
-        "member" in parts[1].senses
-        and not parts[1].lead
-        and "member" in parts[0].senses
-        or parts[1].words[0].text == "friday"
-    ):
+    if parts[1].words[0].text == "friday" and not parts[1].lead:
         return False  # "Black Friday" is no colour on a weekday
     if all(is_known):
         return bool(parts[1].lead) or any(_is_whole(part, context) for part in parts)
