@@ -39,6 +39,7 @@ def write_lines(
         return f"(hash({of}, {seed}, {purpose}) % 1000003 / 1000003)"
 
     with duckdb.connect() as db:
+        db.execute("SET enable_progress_bar = false")
         db.execute(f"""
             COPY (
                 SELECT 'W{seed}-' || (1000000 + sale) AS "Order ID",

@@ -36,6 +36,7 @@ class Cost(NamedTuple):
 
 def copy(file: Path, home: Path) -> None:
     source = f"read_csv({text(file)})"
+    duckdb.execute("SET enable_progress_bar = false")
     duckdb.execute(f"COPY (FROM {source}) TO {text(home / 'bare.parquet')}")
 
 

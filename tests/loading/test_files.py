@@ -34,6 +34,7 @@ def with_column(at, values):
         ([HEADER, *LINES], {"encoding": "utf-16", "delimiter": "\t"}),
         (with_column(4, ["1.250,50 €", "8,25 €", "20,00 €"]), {"delimiter": ";"}),
         (with_column(1, ["3/2/26 1:05 PM", "3/2/26 1:05 PM", "3/19/26 9:00 AM"]), {}),
+        (with_column(1, ["46083.354166666664", "46083.5", "46100"]), {}),
         (with_column(1, ["02.03.2026", "02.03.2026", "19.03.2026"]), {"delimiter": "|"}),
         (with_column(2, [" Café Jug ", 'Tray,\n14"', "Baker’s\u00a0Peel"]), {}),
         ([["Sales report"], [], [h.upper() + " " for h in HEADER], *LINES], {}),

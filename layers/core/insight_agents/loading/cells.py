@@ -239,8 +239,9 @@ class Cells:
         if readable and all(map(dates.is_epoch, readable)):
             return self.name(f"make_timestamp(try_cast({cell}[:10] AS BIGINT) * 1000000)")
         if readable and all(map(dates.is_serial, readable)):
-            seconds = f"round(try_cast(replace({cell}, ',', '.') AS DECIMAL(18, 12)) * 86400)"
-            return self.name(f"TIMESTAMP '{dates.EXCEL_EPOCH}' + to_seconds({seconds})")
+            seconds = f"round(try_cast(replace({cell}, ',', '.') AS DOUBLE) * 86400)"
+            within = f"CASE WHEN {seconds} BETWEEN 1.7e9 AND 7e9 THEN {seconds} END"
+            return self.name(f"TIMESTAMP '{dates.EXCEL_EPOCH}' + to_seconds({within})")
         if readable and all(map(dates.is_iso, readable)) and not self.is_thorough:
             stamp = self.name(f"try_cast({cell} AS TIMESTAMP)")
             return f"CASE WHEN {stamp} BETWEEN '1950-01-01' AND '2150-01-01' THEN {stamp} END"

@@ -85,7 +85,7 @@ def read_day(written: str, order: DateOrder | None) -> date | None:
     try:
         if months:
             day = _named(months[-1], numbers) if all(months) else None
-        elif len(numbers) < 3 and is_serial(folded):
+        elif is_serial(folded):
             day = EXCEL_EPOCH + timedelta(int(numbers[0]))
         else:
             day = _numbered(numbers, order or "dmy")
