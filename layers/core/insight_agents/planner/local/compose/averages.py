@@ -1,8 +1,9 @@
 """Averages, medians and ratios: of what, and over what."""
 
-from insight_agents.domain.plan import Summary
+from insight_agents.domain.plan import CALENDAR, Summary
 from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.compose.metrics import (
+    LAG,
     PER_ORDER,
     count_of,
     is_total,
@@ -10,12 +11,13 @@ from insight_agents.planner.local.compose.metrics import (
     metric_of,
     ratio,
 )
-from insight_agents.planner.local.context import beyond, not_understood
+from insight_agents.planner.local.context import Refusal, beyond, not_understood
 from insight_agents.planner.local.spans import AND, GRAINS, RANKS, WHICH, Span, Spans, drop, use
 
 _PER = ("per", "/", "a", "an", "each", "every")
 _UNITS = (*GRAINS, "order", "customer", "line", "product", "sku")
 _DAILY = ("sessions", "page_views", "ad_spend", "ad_sales", "clicks", "impressions")
+_WHOLE = ("the", "overall", "our", "my", "company", "shop", "store")
 _DAY_KINDS = ("weekday", "day_type")
 
 
@@ -23,12 +25,11 @@ def read_averages(draft: Draft) -> None:
     for word in draft.spans:
         if word.role in RANKS:
             _extreme_line(word, draft)
+    units = []  # one may serve several: "average sales and average profit per order"
     for word in draft.spans.each("statistic"):
-        is_condition = word.before.role == "test" and word.led_only_by(
-            "the", "overall", "our", "my"
-        )
-        if not is_condition:
-            _statistic(word, draft)
+        if not (word.before.role == "test" and word.led_only_by(*_WHOLE)):
+            units.append(_statistic(word, draft))
+    use(*units)
     for bottom in draft.spans:
         if _is_divisor(bottom, draft.spans):
             _per_day(bottom, draft) if bottom.entity == "day" else _per(bottom, draft)
@@ -54,7 +55,8 @@ def _extreme_line(word: Span, draft: Draft) -> None:
             metric.absorb(word, *[line] * is_on_line)
 
 
-def _statistic(word: Span, draft: Draft) -> None:
+def _statistic(word: Span, draft: Draft) -> Span | None:
+    """Applies the word to its metrics, and gives what they are averaged over."""
     spans, after = draft.spans, word.after
     metric = _subject(word)
     if not metric and after.entity == "order" and not after.lead and not after.is_plural:
@@ -65,7 +67,7 @@ def _statistic(word: Span, draft: Draft) -> None:
     if not unit and (ranked := _ranked_rows(metric, draft)):
         draft.summarise(ranked, Summary(fn="avg" if word.meaning == "avg" else "median"))
         use(word)
-        return
+        return None
     shared = [metric]
     while shared[-1].after.role == "metric" and shared[-1].after.led_by(*AND):
         if not unit and is_total(shared[-1].after.meaning, draft.catalogue):
@@ -83,7 +85,8 @@ def _statistic(word: Span, draft: Draft) -> None:
     parts = [word, *([unit] if unit and unit.start < metric.start else [])]
     if metric.before in parts and not metric.lead:
         metric.absorb(*parts)
-    use(word, unit)
+    use(word)
+    return unit
 
 
 def _ranked_rows(metric: Span, draft: Draft) -> str | None:
@@ -125,15 +128,19 @@ def _unit(word: Span, metric: Span, draft: Draft) -> Span | None:
     nouns = [s for s in draft.spans if s is not metric and s.entity and not s.is_plural]
     for span in nouns:
         first = span.before if span.follows("member") else span
-        is_beside = first.before is word and not first.lead
+        is_beside = first.before is word and (not first.lead or span.text.endswith("ly"))
         if is_beside or (span is word.before and not word.lead and span.text.endswith("ly")):
             return span
-    for span in nouns if is_total(metric.meaning, draft.catalogue) else ():
+    adds_up = is_total(metric.meaning, draft.catalogue)
+    is_on_lines = line_column(metric.meaning, draft.catalogue)
+    for span in nouns if adds_up else [noun for noun in nouns if noun.entity == "order"]:
         lead = (span.before if span.follows("member") else span).lead
         is_each = lead[-1:] in (("each",), ("every",)) and bool({"for", "in", "of"} & set(lead))
         is_unit = span.entity in _UNITS and (not is_each or span.entity == "order")
-        if lead and lead[-1] in _PER and is_unit:
+        if lead and lead[-1] in _PER and is_unit and metric.meaning not in PER_ORDER:
             return span
+    if adds_up and not is_on_lines:  # "average number of customers per state"
+        return next((s for s in nouns if s.lead == ("per",) and s.entity not in CALENDAR), None)
     return None
 
 
@@ -144,7 +151,7 @@ def _average(span: Span, fn: str, over: str | None, draft: Draft) -> None:
     adds_up = is_total(span.meaning, catalogue)
     over = over or (_usual_unit(span, draft) if adds_up else "line")
     span.counted = None
-    if over == "line" or (fn == "avg" and not adds_up):
+    if over == "line" or (fn == "avg" and not adds_up and span.meaning != LAG):
         if line_column(span.meaning, catalogue):
             span.statistic = fn
         elif fn != "avg":
@@ -152,6 +159,7 @@ def _average(span: Span, fn: str, over: str | None, draft: Draft) -> None:
         return
     is_distinct = span.meaning == "customers" or span.meaning.startswith("count:")
     is_distinct |= (span.meaning, over) in (("orders", "product"), ("orders", "sku"))
+    is_distinct |= not adds_up
     if fn == "avg" and over == "day" and not is_distinct:
         draft.transform("per_day")
     elif fn == "avg" and over not in GRAINS and not is_distinct:
@@ -167,13 +175,21 @@ def _usual_unit(span: Span, draft: Draft) -> str:
     is_daily = any(s.entity in _DAY_KINDS or s.dimension in _DAY_KINDS for s in draft.spans)
     has_lines = draft.context.has("order", "product") and span.meaning not in _DAILY
     is_stored = line_column(span.meaning, draft.catalogue)
+    is_split = any(s.role == "dimension" and s.meaning not in GRAINS for s in draft.spans)
+    if has_lines and is_split and not (is_stored or is_daily):
+        raise Refusal("clarify", "An average per day, per month or per customer? Say which.")
     return "line" if has_lines and is_stored and not is_daily else "day"
 
 
 def _is_divisor(span: Span, spans: Spans) -> bool:
     if span.lead[-1:] == ("a",):
         return span.entity == "day" and spans.says("many", "much", "do")
-    is_unit = span.role == "metric" or span.entity in ("order", "line", "customer", "day")
+    is_unit = (span.role == "metric" and not span.counted) or span.entity in (
+        "order",
+        "line",
+        "customer",
+        "day",
+    )
     return span.lead[-1:] in (("per",), ("/",)) and is_unit and span.after.role != "band"
 
 

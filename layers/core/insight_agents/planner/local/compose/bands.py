@@ -17,6 +17,7 @@ from insight_agents.planner.local.spans import RANKS, Span, Spans, drop, use
 from insight_agents.planner.local.words import Number
 
 _CUT_BY = ("by", "each", "per", "across")
+_COUNTS = ("orders", "units", "order_items", "customers")
 _THROUGH = ("-", "to")
 
 
@@ -72,11 +73,11 @@ def _listed_edges(spans: Spans) -> list[Span]:
     """ "Orders under 50, 50 to 100 and over 100" asks for bands without the word."""
     for none in spans.of("not"):  # "no discount, up to 20% and over 20%"
         cut = none.after
-        if none.text == "no" and cut.role == "metric" and cut.after.led_by(","):
-            if len(spans.of("number")) > 1:
-                none.role, none.number = "number", Number(0)
-                drop(cut)
-                spans.insert(replace(cut, used=False, lead=("by",), start=none.start - 1), none)
+        is_listed = cut.after.led_by(",") and len(spans.of("number")) > 1
+        if none.text == "no" and cut.role == "metric" and is_listed:
+            none.role, none.number = "number", Number(0)
+            drop(cut)
+            spans.insert(replace(cut, used=False, lead=("by",), start=none.start - 1), none)
     numbers = spans.of("number")
     values = [span.number.value for span in numbers if span.number]
     if len(values) < 3 or values != sorted(values) or spans.has(*RANKS):
@@ -103,18 +104,14 @@ def _cut(words: list[Span], spans: Spans) -> Span | None:
         )
     if spans.has(*RANKS, "sort"):
         return None
-    return next(
-        (
-            s
-            for s in metrics[1:]
-            if (s.led_by("by", "each", "across")
-            and (s.counted or not s.entity))
-            or (s.led_by("per")
-            and s.meaning != "units"
-            and not s.entity)
-        ),
-        None,
+    return next(filter(_is_cut_by, metrics[1:]), None)
+
+
+def _is_cut_by(span: Span) -> bool:
+    is_split = span.led_by("by", "each", "across") or (
+        span.led_by("per") and span.meaning != "units"
     )
+    return is_split and bool(span.counted or not span.entity)
 
 
 def _owner(cut: Span, draft: Draft) -> str | None:
@@ -141,10 +138,12 @@ def _owner(cut: Span, draft: Draft) -> str | None:
 def _of_totals(cut: Span, owner: str, band: Band, draft: Draft) -> None:
     metric = PER_ORDER.get(cut.meaning, cut.meaning)
     use(cut, *(span for span in draft.spans if span.entity == owner))
-    is_count = metric != "sales" and not band.edges and not band.width
+    is_count = (
+        (metric in _COUNTS or metric.startswith("count:")) and not band.edges and not band.width
+    )
     band = band.model_copy(update={"column": metric} | ({"width": 1} if is_count else {}))
     others = draft.spans.of("metric")
-    if any(not is_total(span.meaning, draft.catalogue) for span in others):
+    if not all(is_total(s.meaning, draft.catalogue) or s.meaning == "margin" for s in others):
         raise beyond(f"a rate for bands of {cut.written}")
     draft.metrics += [metric] * (not others)
     fn = "count_share" if draft.spans.take("share") else "count"

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from insight_agents.domain.plan import (
+    CALENDAR,
     Aspect,
     Condition,
     Filter,
@@ -42,12 +43,23 @@ _IN_PASSING = ("from", "on", "for", "of", "among", "in", "to", "only", "were", "
 def read_conditions(draft: Draft) -> None:
     tests = find_tests(draft)
     for first, second in pairwise(tests):
-        between = [s for s in draft.spans.all if first.spans[-1].start < s.start]
-        if any(s.led_by("or") for s in between if s.start <= second.spans[0].start):
-            if not draft.spans.has("versus", *RANKS):
-                raise beyond("conditions joined by “or”: ask for each on its own")
+        _check_joint(first, second, draft.spans)
+    if len(tests) > 1 and draft.spans.has("versus") and len(draft.spans.of("period")) < 2:
+        for test in tests:
+            test.is_side = True
     for test in tests:
         _place(test, draft)
+
+
+def _check_joint(first: Test, second: Test, spans: Spans) -> None:
+    """Tests all hold at once, and of the same lines."""
+    later = [span for span in spans.all if span.start > first.spans[-1].start]
+    between = [span for span in later if span.start <= second.spans[0].start]
+    if any(span.led_by("or") for span in between) and not spans.has("versus", *RANKS):
+        raise beyond("conditions joined by “or”: ask for each on its own")
+    scopes = [(s.role, s.dimension) for s in between if s.role in ("member", "period")]
+    if any((span.role, span.dimension) in scopes for span in later[len(between) :]):
+        raise beyond("conditions on different periods or members at once")
 
 
 def _place(test: Test, draft: Draft) -> None:
@@ -71,13 +83,14 @@ def _place(test: Test, draft: Draft) -> None:
         entity or draft.spans.has("dimension") or draft.inherits_rows
     )
     is_line |= bool(unit and unit.entity == "line")
+    never = _never(test)
+    is_line |= bool(never and first.before.is_a("verb", "sold") and test.meaning == "profit")
     is_undiscounted_order = entity == "order" and test.bounds[0][0] == "="
     describes_line = is_per_line(subject.meaning, catalogue) or (
         test.meaning == "discounts" and not is_undiscounted_order
     )
     stored = line_column(subject.meaning, catalogue)
     metric = metric_of(subject, catalogue)
-    never = _never(test)
     if stored and (is_line or describes_line) and not subject.statistic and test.numbers:
         rules = _on_lines(test, stored, owner, draft)
     elif is_line:
@@ -196,9 +209,9 @@ def _subject(test: Test, draft: Draft) -> Span:
         return first.after
     if before.meaning == "loss" and not before.used and not is_subject(after):
         return before
-    if after.role == "member" and not (after.lead or is_money or test.is_percent):
-        if before.role != "metric" or before.entity:  # "fewer than 50 dresses"
-            return first.implies("metric", "units")
+    is_named = before.role == "metric" and not before.entity
+    if after.role == "member" and not (after.lead or is_money or test.is_percent or is_named):
+        return first.implies("metric", "units")  # "fewer than 50 dresses"
     has_owner = first.earlier(lambda span: span.entity)
     if after.role == "dimension" and not after.lead and not is_money and has_owner:
         if after.meaning in GRAINS[1:]:
@@ -208,9 +221,9 @@ def _subject(test: Test, draft: Draft) -> Span:
         )
     is_named = before.role == "metric" and not before.used and not before.counted
     is_named &= not before.led_by("by") or first.led_only_by("is", "was", "of")
-    if is_subject(after) and not (is_money and after.entity):
-        if not (is_named and (after.lead or after.entity) and not before.entity):
-            return after
+    is_elsewhere = is_named and (after.lead or after.entity) and not before.entity
+    if is_subject(after) and not (is_money and after.entity) and not is_elsewhere:
+        return after
     # In "orders over 50" the orders are what is tested only if there are other rows: "days with".
     has_rows = before.earlier(lambda span: span.entity)
     if (is_named and (not before.entity or (has_rows and not is_money))) or before.is_a(
@@ -249,12 +262,13 @@ def _owner(test: Test, subject: Span, spans: Spans) -> Span | None:
     first, after = test.spans[0], test.spans[-1].after
     if after.entity and not after.lead and not after.used:  # "discounted orders"
         if not (after.counted or after.is_governed):
-            after.lead = ("for",) if first.before.role == "versus" else first.lead
+            after.lead = ("for",) if first.before.role in ("versus", "not") else first.lead
         return after
     if first.before.used and first.before.entity == "order" and first.follows("metric"):
         return first.implies("dimension", "order", "with")  # "at least two orders over 100"
     nouns = [span for span in spans.all if span.start <= first.start and span.entity]
-    nouns = [span for span in nouns if span is not subject and (span.counted or not span.used)]
+    is_free = test.is_side and first.before.role == "versus"  # "orders over 50 vs under 50"
+    nouns = [s for s in nouns if s is not subject and (s.counted or not s.used or is_free)]
     nouns = [span for span in nouns if span.role == "dimension" or not span.led_by("by")]
     if len(nouns) > 1 and nouns[-1].led_by(*EACH) and nouns[0].counted:
         return nouns[0]
@@ -276,6 +290,8 @@ def _is_in_passing(owner: Span) -> bool:
         and not owner.later(lambda span: span.led_by("which") or span.text == "who")
         and owner.later(lambda span: span.role == "metric" and span.led_by("what", ","))
     )
+    if owner.entity == "order" and owner.later(lambda s: s.role == "metric" and s.led_by("total")):
+        return True
     return first.before.is_a("not") or bool(is_asked and first.led_by(*_IN_PASSING))
 
 
@@ -299,10 +315,13 @@ def _on_groups(
     test: Test, metric: str, owner: Span | None, entity: str | None, draft: Draft
 ) -> list[Filter]:
     conditions = _conditions(test, metric, draft)
-    if entity and (not owner or _is_in_passing(owner)):
+    if entity and (not owner or test.is_side or _is_in_passing(owner)):
         denial = owner.before if owner and owner.before.is_a("not") else None
-        plan = listing(entity, metric, having=conditions)
+        plan = listing(entity, metric, having=conditions, **_own_scope(test, draft.spans))
         use(owner, denial)
+        is_counted = test.is_side or (owner and owner.earlier(lambda span: span.role == "share"))
+        if is_counted and not draft.spans.has("metric", "money"):
+            draft.metrics = [count_of(entity)]
         return [SubsetFilter(dimension=column(entity), plan=plan, exclude=bool(denial))]
     draft.having += conditions
     draft.tested.append(metric)
@@ -312,6 +331,22 @@ def _on_groups(
     elif owner and entity:
         owner.becomes("dimension", entity)
     return []
+
+
+def _own_scope(test: Test, spans: Spans) -> dict[str, object]:
+    """In "2024 sales to those who spent over 100 on tea in 2023", tea and 2023 pick the people."""
+    scope: dict[str, object] = {}
+    span = test.spans[-1].after
+    while span.used and span.role == "metric":
+        span = span.after
+    if span.role == "member" and span.lead == ("on",) and span.dimension not in CALENDAR:
+        scope["filters"] = span.filters
+        use(span)
+        span = span.after
+    if span.period and len(spans.of("period")) > 1 and not spans.has("versus", "change"):
+        scope["period"] = span.period
+        use(span)
+    return scope
 
 
 def _conditions(test: Test, metric: str, draft: Draft) -> list[Condition]:

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from insight_agents.planner.local.compose.metrics import count_of
 from insight_agents.planner.local.compose.tests import DENIED
 from insight_agents.planner.local.context import beyond
-from insight_agents.planner.local.spans import EACH, GRAINS, RANKS, Span, Spans, drop
+from insight_agents.planner.local.spans import AND, EACH, GRAINS, RANKS, Span, Spans, drop
 from insight_agents.planner.local.words import Number, split
 
 # The noun, and its test, that each of these meanings stands for.
@@ -13,6 +14,10 @@ _KINDS = {
     "single_item_orders": ("orders", "exactly", "units"),
     "multi_item_orders": ("orders", "above", "units"),
 }
+_SIZES = [("big",), ("large",), ("small",), ("high",), ("low",)]
+_AMOUNTS = ("most", "the most", "fewest", "least", "max", "maximum", "min", "minimum")
+_ORDERS = (" order", " basket", " invoice", " cart")
+_ONE = ("a", "an", "one", "single", "any")
 
 
 def read_idioms(spans: Spans) -> None:
@@ -21,16 +26,20 @@ def read_idioms(spans: Spans) -> None:
     for span in spans.each("count"):
         _how_many_times(span, spans)
         _trailing_count(span, spans)
+        if span.after.entity and span.after.lead in _SIZES and spans.has("test"):
+            span.after.lead = ()  # "big orders, over 500": the test says how big
     for span in spans.each("ordinal"):
         _nth_order(span, spans)
     for span in spans.each("number"):
         _in_one(span)
+    for span in spans:
+        _single(span, spans)
+        _most_in_one(span)
+        _own_average(span)
     for span in spans.each("not"):
         _denied_test(span)
     for span in spans.each("metric", "order_value", "aov"):
-        if span.after.is_a("metric", "units") and span.after.lead[-1:] == ("in",):
-            span.meaning = "basket_size"
-            drop(span.after)
+        _order_in_units(span, spans)
 
 
 def _said(span: Span, role: str, meaning: str, text: str, *lead: str) -> Span:
@@ -42,6 +51,25 @@ def _said(span: Span, role: str, meaning: str, text: str, *lead: str) -> Span:
 def _test(span: Span, meaning: str, value: float, metric: str) -> list[Span]:
     number = replace(span.implies("number", ""), number=Number(value))
     return [span.implies("test", meaning, "with"), number, span.implies("metric", metric)]
+
+
+def _order_in_units(order: Span, spans: Spans) -> None:
+    """ "Order size in units", "how many items are in an average order"."""
+    if order.after.is_a("metric", "units") and order.after.lead[-1:] == ("in",):
+        order.meaning = "basket_size"
+        drop(order.after)
+    elif order.text.endswith(_ORDERS) and _is_about_contents(order):
+        unit = _said(order, "dimension", "order", "order")
+        spans.swap(order, [order.implies("statistic", "avg", *order.lead), unit])
+
+
+def _is_about_contents(order: Span) -> bool:
+    is_inside = order.led_by("in", "on", "does") and not order.led_by(*AND)
+    return (
+        is_inside
+        and order.before.role in ("metric", "dimension")
+        and not order.before.led_by(*EACH, "which")
+    )
 
 
 def _kind(span: Span, spans: Spans) -> None:
@@ -76,29 +104,69 @@ def _trailing_count(count: Span, spans: Spans) -> None:
     """ "Orders over 50, how many?" counts the orders."""
     noun = spans.find(lambda span: span.entity and span.is_plural and span.start < count.start)
     is_bare = count.after.role not in ("metric", "dimension", "member", "verb", "count")
+    is_bare &= count.meaning == "count" and not count.led_by("and", "with", "by")
     if noun and is_bare and count.lead and not spans.has(*RANKS) and not noun.led_by(*EACH):
-        if not count.led_by("and", "with", "by") and count.meaning == "count":
-            drop(count)
-            spans.insert(replace(count, used=False, start=noun.start, lead=noun.lead), noun)
-            noun.lead = ()
+        drop(count)
+        spans.insert(replace(count, used=False, start=noun.start, lead=noun.lead), noun)
+        noun.lead = ()
 
 
 def _in_one(number: Span) -> None:
     """ "In a single order" and "on one day" count nothing."""
     is_one = number.text in ("a single", "single", "one") and number.lead[-1:] != ("of",)
-    if is_one and number.led_by("in", "on") and number.after.entity and not number.after.lead:
+    if is_one and number.led_by("in", "on", "by") and number.after.entity and not number.after.lead:
         number.after.lead = (*number.lead, "a")
         drop(number)
+
+
+def _single(noun: Span, spans: Spans) -> None:
+    """ "Customers with a single order" have exactly one."""
+    is_had = noun.lead[-1:] == ("single",) and not noun.led_by("in", "on", "by", "for", "per")
+    is_owned = noun.earlier(lambda span: span.entity) and not spans.has(*RANKS)
+    if noun.role in ("metric", "dimension") and is_had and is_owned and noun.after.role != "test":
+        for part in _test(noun, "exactly", 1, "")[:2]:
+            spans.insert(part, noun)
+        noun.lead = ()
+
+
+def _most_in_one(word: Span) -> None:
+    """ "The most orders in a month" ranks months."""
+    noun = word.after.after if word.after.role == "count" else word.after
+    unit = noun.later(lambda span: span.entity)
+    is_amount = word.role in RANKS and (word.after.role == "count" or word.text in _AMOUNTS)
+    if not (is_amount and unit and noun.entity and noun.is_plural) or unit.is_plural:
+        return
+    if unit.led_by(*_ONE) and not word.earlier(lambda span: span.entity):
+        is_units = noun.text == "items"
+        noun.counted = None if is_units else noun.entity
+        noun.becomes("metric", "units" if is_units else count_of(str(noun.entity)))
+        unit.becomes("dimension", str(unit.entity))
+        unit.lead = ("in", "a")
+
+
+def _own_average(word: Span) -> None:
+    """ "Months that beat the monthly average" are the months above average."""
+    is_beaten = word.role == "versus" and word.text.startswith("beat")
+    kind = word.after if word.after.role == "dimension" else None
+    if (is_beaten or word.role == "test") and (kind or word).after.is_a("statistic", "avg"):
+        if is_beaten:
+            word.becomes("test", "above")
+        if kind and word.earlier(lambda span: span.entity == kind.entity):
+            drop(kind)
 
 
 def _denied_test(denial: Span) -> None:
     """ "Never spent over 100" denies the test, and not the spending."""
     span = denial.after
-    while span.is_a("verb", "sold", "money") or (span.entity and not span.is_plural):
+    while span.is_a("verb", "sold", "money", "shipped", "delivered") or (
+        span.entity and not span.is_plural
+    ):
         span = span.after
     is_state = span.is_a("verb", "discounted", "full_price", "loss") or span.meaning == "loss"
+    is_state |= span.is_a("metric", "profit") and span.led_by("a", "any")
     is_state |= span.role == "metric" and ("disc" in span.meaning or span.after.role == "test")
     is_test = span.role == "test" or (span.number and span.after.role == "test")
     is_clause = denial.text == "never" or denial.text.endswith(("nt", " not"))
+    is_clause |= denial.text == "not" and denial.after.role == "verb" and span is not denial.after
     if is_clause and (is_state or is_test) and denial.earlier(lambda other: other.entity):
         denial.role = DENIED

@@ -39,10 +39,10 @@ def read_lag(draft: Draft) -> None:
         return
     words = spans.of("metric", "lag")
     if not words and not (stages and days):
+        _check_not_dated_by(stages, dates, spans)
         return
-    if spans.first("ordinal", "2") and spans.says(
-        "between"
-    ):  # "between one order and the next" is no pair of columns
+    is_between = spans.says("between") or any("between" in span.text for span in spans)
+    if is_between and not stages and spans.find(lambda span: span.entity == "order"):
         raise beyond("the time from one order to the next")
     lag = next((span for span in days if span.follows("number")), (words + days)[0])
     stages += _order_dates(spans, lag)
@@ -57,6 +57,18 @@ def read_lag(draft: Draft) -> None:
     drop(*(span for span in spans.of("change", "change") if span.after is lag))
     _measure(lag)
     draft.derived.append(DaysBetween(name=LAG, start=(start or [ORDERED])[0], end=end))
+
+
+def _check_not_dated_by(stages: list[Span], dates: list[str], spans: Spans) -> None:
+    """Periods go by the order's date, and days are whole."""
+    for stage in stages:
+        later = spans.find(lambda span, at=stage.start: span.start >= at and span.role != "verb")
+        is_passive = stage.text in ("shipped", "delivered", "paid", "dispatched")
+        is_dated = later and later.period and not later.led_by("for", "from", ",")
+        if is_passive and is_dated and _columns(stage, dates):
+            raise beyond(f"a period by the date when orders were {stage.text}, only by order date")
+    if stages and any(span.follows("number") for span in spans.of("dimension", "hour")):
+        raise beyond("hours between two dates, only days")
 
 
 def _unsaid(stages: list[Span], spans: Spans) -> None:
@@ -146,7 +158,8 @@ def _against_deadline(
     else:
         zero = test.implies("number", "")
         zero.number = Number(0)
-        spans.swap(test, [test.implies("metric", LAG), test.implies("test", test.meaning), zero])
+        word = test.implies("test", test.meaning, *test.lead)
+        spans.swap(test, [test.implies("metric", LAG), word, zero])
     draft.derived.append(DaysBetween(name=LAG, start=start, end=end))
 
 

@@ -39,6 +39,8 @@ class Test:
     bounds: list[Bound]
     meaning: str | None = None
     """What is tested, when the test's own words say so."""
+    is_side: bool = False
+    """It is compared with another test."""
 
     @property
     def numbers(self) -> list[Number]:
@@ -101,9 +103,10 @@ def _worded(spans: Spans) -> Iterator[Test]:
 
 
 def _limit(word: Span, span: Span, number: Number) -> Test:
-    if span.after.is_a("statistic") and span.after.led_only_by("the", "times", "our", "x", "of"):
-        if not span.after.after.is_a("metric") or span.after.lead:
-            raise beyond("a multiple of the average")
+    average = span.after
+    is_times = span.text == "twice" or average.lead[:1] in (("times",), ("x",), ("of",), ("the",))
+    if average.is_a("statistic") and is_times:
+        raise beyond("a multiple of the average")
     if span.meaning != "clock":
         return Test([word, span], [(_OPERATORS[word.meaning], number)])
     if word.meaning == "above":
@@ -140,6 +143,7 @@ def _bare(spans: Spans) -> Iterator[Test]:
             and span.led_only_by("of", "is", "was", "=", "a")
             and not (before.entity or spans.has(*RANKS, "sort"))
         )
+        is_had |= before.is_a("verb", "discounted") and span.led_only_by("of", "by", "at")
         is_had |= after.is_a("metric", "rating") or after.is_a("verb", "discounted")
         if after.number and after.led_by("to", "-") and not spans.has("sort"):
             yield Test([span, after], _between(span, after))
@@ -202,7 +206,9 @@ def _state(span: Span, has_rows: bool, draft: Draft) -> tuple[str, Operator] | N
         return "stock", "<="
     if span.is_a("verb", "discounted", "full_price") and not is_ranked_by:
         return "discounts", ">" if span.meaning == "discounted" else "="
-    if is_ranked:
+    noun = span.after if span.after.entity and not span.after.lead else span.before
+    is_measure = noun.role == "metric" and noun.entity and noun.earlier(lambda s: s.entity)
+    if is_ranked and not is_measure:  # "the region with the most loss-making orders"
         return None
     is_counted = span.earlier(lambda other: other.counted) or span.after.counted
     if _is_discount(span, draft) and span.led_by(*_HAVING) and not span.statistic:
@@ -212,11 +218,9 @@ def _state(span: Span, has_rows: bool, draft: Draft) -> tuple[str, Operator] | N
         return ("refunds", ">") if is_counted or (spans.has("share") and has_rows) else None
     if has_rows and _is_losing(span):
         return "profit", "<"
-    return (
-        ("profit", ">")
-        if span.text == "profitable" and has_rows and not spans.says("how")
-        else None
-    )
+    is_gain = span.text == "profitable" and not spans.says("how")
+    is_gain |= span.meaning == "profit" and span.before.role == "verb" and span.led_by("a", "any")
+    return ("profit", ">") if is_gain and has_rows else None
 
 
 def _is_losing(span: Span) -> bool:

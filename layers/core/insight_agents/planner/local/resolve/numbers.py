@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from insight_agents.planner.local.context import not_understood
 from insight_agents.planner.local.spans import Span, Spans
+from insight_agents.planner.local.vocabulary import general
 from insight_agents.planner.local.words import Number, read_number
 
 _CLOCK = re.compile(r"(\d\d?)(?: ?: ?00)? ?(am|pm|h|oclock)|(\d\d?) ?: ?00|(noon|midday)|midnight")
@@ -14,7 +15,7 @@ def resolve_numbers(spans: Spans) -> None:
     for span in spans.of("number"):
         spans.swap(span, _parts(span))
     for span in spans.of("number"):
-        texts = [word.text for word in span.words]
+        texts = ["$" if _is_money(word.text) else word.text for word in span.words]
         if clock := _CLOCK.fullmatch(span.text):
             hour = int(clock[1] or clock[3] or (12 if clock[4] else 0))
             hour = hour % 12 + 12 * (clock[2] == "pm") if clock[2] in ("am", "pm") else hour
@@ -24,9 +25,14 @@ def resolve_numbers(spans: Spans) -> None:
         if not span.number:
             raise not_understood(span)
         _time_of_day(span)
-        if span.after.is_a("money") and not span.after.lead:
+        sign = span.before if span.follows("money") and span.before.follows("test") else span.after
+        if sign.is_a("money") and not sign.lead:
             span.number = replace(span.number, money=True)
-            span.absorb(span.after)
+            span.absorb(sign)
+
+
+def _is_money(text: str) -> bool:
+    return "money" in general().roles(text)
 
 
 def _time_of_day(span: Span) -> None:
@@ -44,6 +50,8 @@ def _parts(span: Span) -> list[Span]:
     for at, word in enumerate(span.words):
         if word.text in ("-", ",", "to", "and") and parts[-1].words and at + 1 < len(span.words):
             parts.append(Span("number", "", [], span.start + at + 1, (word.text,)))
+        elif word.gap == "-" and word.text[0].isdigit() and parts[-1].words:  # "5k-10k"
+            parts.append(Span("number", "", [word], span.start + at, ("-",)))
         else:
             parts[-1].words.append(word)
     return parts
