@@ -95,7 +95,9 @@ class Span:
     def is_governed(self) -> bool:
         """Whether the question ranks, counts, lists or splits by this dimension."""
         span = self
-        while not span.lead and span.before.role in ("member", "verb", "metric", "period"):
+        while not span.lead and (
+            span.before.role in ("member", "verb", "metric", "period") or span.before.text == "non"
+        ):
             span = span.before
         if span.led_by(*EACH, "which", "list", "across") or span.lead[-1:] == ("what",):
             return True

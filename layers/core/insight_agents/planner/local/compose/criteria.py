@@ -19,9 +19,21 @@ def order_of(phrase: Superlative, draft: Draft) -> Order:
     metric = _metric(phrase, draft)
     descending = _is_descending(phrase, metric, draft)
     aspect: Aspect = "value"
-    if change := draft.spans.first("change"):
+    change = draft.spans.first("change")
+    if change and not _is_shown(change, phrase):
         descending, aspect = _by_change(phrase, change, metric, draft)
     return Order(by=metric, of=aspect, descending=descending)
+
+
+def _is_shown(change: Span, phrase: Superlative) -> bool:
+    """ "The top five and how they changed" ranks by the value, and shows the change."""
+    first = change
+    while (
+        first.follows("versus", "metric", "reference", "share") and first.before not in phrase.spans
+    ):
+        first = first.before
+    is_later = phrase.noun and phrase.noun.start < change.start and change not in phrase.modifiers
+    return bool(is_later and first.led_by(*_SHOWING))
 
 
 def order_by(word: Span, span: Span, draft: Draft) -> Order:
@@ -74,7 +86,9 @@ def _implied(phrase: Superlative, draft: Draft) -> str:
         return "profit"
     if word.meaning == "price":
         return "asp"
-    if word.meaning == "busy" or spans.says(*HABITS) or word.words[-1].text in HABITS:
+    is_timed = {"hour", "weekday"} & set(draft.groups)
+    is_ordered = is_timed and any(verb.text.startswith("order") for verb in spans.of("verb"))
+    if word.meaning == "busy" or is_ordered or spans.says(*HABITS) or word.words[-1].text in HABITS:
         return "orders" if is_offered("orders", draft.catalogue) else "sales"
     if base and base.order and base.order.by in METRICS and not draft.implied:
         return base.order.by

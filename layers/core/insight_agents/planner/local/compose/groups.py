@@ -178,14 +178,12 @@ def _counted_changes(draft: Draft) -> None:
     counted = spans.find(lambda span: span.counted not in (None, "order", "line"))
     is_listed = any(span.is_plural and span.led_by(*WHICH) for span in draft.named)
     is_listed |= bool(counted and spans.has("verb") and more and more.start > counted.start)
-    if (
-        more
-        and is_listed
-        and (len(spans.of("period")) == 2 or spans.has("versus") and spans.has("period"))
-    ):
+    is_dated = len(spans.of("period")) == 2 or (spans.has("versus") and spans.has("period"))
+    if more and is_listed and is_dated:
         more.becomes("change", "up" if more.role == "high" else "down")
     change = spans.first("change", "up", "down")
-    if counted and counted.counted and change and counted.start < change.start:
-        if counted.counted != "customer" or not spans.says("did", "has", "have"):
-            draft.summarise(counted.counted, Summary(fn="count"))
-            use(counted)
+    if not (counted and counted.counted and change and counted.start < change.start):
+        return
+    if counted.counted != "customer" or not spans.says("did", "has", "have"):
+        draft.summarise(counted.counted, Summary(fn="count"))
+        use(counted)

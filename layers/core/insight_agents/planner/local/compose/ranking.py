@@ -80,10 +80,8 @@ def _within(ranked: Span, draft: Draft) -> None:
     draft.groups.sort(key=lambda name: column(name) not in draft.per)
     is_asked = draft.spans.all[0].lead[:1] in (("is",), ("was",), ("are",), ("were",))
     if is_asked:  # "is Spain our best market?" needs its rivals
-        named = [r for r in draft.filters if r.kind == "members" and about(r) == ranked.meaning]
-        draft.filters = [
-            r for r in draft.filters if r not in named or r.kind == "members" and r.exclude
-        ]
+        named = [r for r in draft.filters if r.kind == "members" and not r.exclude]
+        draft.filters = [r for r in draft.filters if r not in named or about(r) != ranked.meaning]
 
 
 def _further(found: list[Superlative], draft: Draft) -> list[Order]:
@@ -141,7 +139,7 @@ def _merged(found: list[Superlative], draft: Draft) -> tuple[Superlative, bool]:
 def _is_extreme(phrase: Superlative, draft: Draft) -> bool:
     """ "The longest delay for each carrier" is the largest value on a line, and ranks nothing."""
     span = phrase.word.after
-    if span.role != "metric" or span.statistic or phrase.noun or phrase.number:
+    if span.role != "metric" or span.statistic or span.led_by("by") or phrase.noun or phrase.number:
         return False
     is_line = is_per_line(span.meaning, draft.catalogue)
     is_line |= span.text in ("quantity", "qty") or (
@@ -186,7 +184,8 @@ def _ranked(phrase: Superlative, draft: Draft) -> Span | None:
 
 def _is_paired(span: Span) -> bool:
     """The second group of "by country and category"."""
-    return span.before.role == "dimension" and span.led_by("and", "x", "&", "/", ",")
+    is_listed = span.lead == (",",) and (span.before.led_by("by") or span.after.role == "dimension")
+    return span.before.role == "dimension" and (is_listed or span.led_by("and", "x", "&", "/"))
 
 
 def _unsaid(phrase: Superlative, draft: Draft) -> Span | None:
@@ -227,13 +226,15 @@ def _unsaid(phrase: Superlative, draft: Draft) -> Span | None:
 
 def _limit(phrase: Superlative, ranked: Span | None, draft: Draft) -> None:
     spans, base = draft.spans, draft.base
-    number = phrase.number or spans.first("number")
+    number = phrase.number or spans.find(lambda span: span.number and not span.number.percent)
     if read_places(draft):
         return
     ordinal = phrase.ordinal or spans.first("ordinal")
     is_place = ordinal and ordinal.text != "next" and int(ordinal.meaning) > 0
     use(number, ordinal if is_place else None)
-    if ordinal and is_place:
+    if ordinal and ordinal.text == "first" and ordinal.before in phrase.modifiers:
+        draft.limit = whole(number) if number else None  # "highest margin first"
+    elif ordinal and is_place:
         draft.limit, draft.offset = 1, int(ordinal.meaning) - 1
     elif number and number.number and number.number.percent and 0 < number.number.value <= 100:
         draft.limit_share = number.number.value / 100
@@ -242,6 +243,7 @@ def _limit(phrase: Superlative, ranked: Span | None, draft: Draft) -> None:
     elif ranked and not _is_choice(phrase, ranked, draft):
         is_many = ranked.is_plural or ranked.family
         is_many |= any(span.role == "change" and span.is_plural for span in phrase.modifiers)
+        is_many &= not (ranked.led_by("among", "of") and phrase.word.led_by("has", "is"))
         is_many |= ranked.text == "who" and spans.says("are", "were")
         draft.limit = PLURAL if is_many else 2 if spans.tail[:4] == _LEAD else 1
     elif base and not draft.named and phrase.word.meaning != "more":

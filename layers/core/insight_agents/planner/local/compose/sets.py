@@ -14,7 +14,7 @@ from insight_agents.planner.local.context import beyond, not_understood
 from insight_agents.planner.local.resolve.labels import GOODS
 from insight_agents.planner.local.spans import GRAINS, RANKS, Span, Spans, drop, use
 
-_NEVER = ("not", "never", "no", "nothing", "none", "but not", "zero", "without")
+_NEVER = ("not", "never", "no", "nothing", "none", "but not", "neither", "zero", "without")
 _CONTRASTS = ("but", "and", "yet")
 _BREAKS = ("by", "with", ",", "?", ".", ":", "who", "that", "which", "what", "but", "each", "per")
 _ASKING = ("did", "do", "does", "has", "have")
@@ -28,6 +28,9 @@ def read_sets(draft: Draft) -> None:
     for denial in spans.of("not"):
         if denial.text == "but" and denial.after.role == "not":
             denial.after.lead += ("but",)
+            drop(denial)
+        elif denial.text == "nor" and denial.before.role == denial.after.role:
+            denial.after.lead += ("or",)
             drop(denial)
     for denial in spans.each("not"):
         _absent(denial, draft)
@@ -113,7 +116,8 @@ def _absent(denial: Span, draft: Draft) -> None:
     spans, owner, parts = draft.spans, _owner(denial), _predicate(denial)
     affirmed = denial.earlier(lambda s: s.is_a("verb", "sold") or s.is_a("metric", "sales"))
     is_contrast = denial.led_by(*_CONTRASTS) or "but" in denial.text
-    is_second = bool(affirmed) and is_contrast and denial.text in _NEVER
+    is_twin = denial.before.role == "member" and denial.before.dimension == denial.after.dimension
+    is_second = bool(affirmed or is_twin) and is_contrast and denial.text in _NEVER
     has_verb = _has_verb(denial, parts, is_second)
     if has_verb and not owner and denial.earlier(lambda span: span.entity in GRAINS):
         if parts[0].role == "verb":  # "days when we didn't sell"
@@ -275,7 +279,7 @@ def _both(draft: Draft) -> None:
 
 
 def _cohort(draft: Draft) -> None:
-    """ "How many of 2021's customers came back in 2022", "May's sales to those who bought in April"."""
+    """ "How many of May's customers came back in June", "June's sales to May's buyers"."""
     spans = draft.spans
     dated = [span for span in spans.of("period") if span.period]
     owner = spans.find(lambda span: span.entity == "customer")

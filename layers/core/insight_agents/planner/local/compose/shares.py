@@ -7,7 +7,10 @@ from insight_agents.planner.local.compose.metrics import count_of, is_total, met
 from insight_agents.planner.local.context import beyond, not_understood
 from insight_agents.planner.local.spans import AND, EACH, GRAINS, RANKS, Span, Spans, about, use
 
-_COPULAS = ("is", "was", "are", "were", "came", "comes", "come", "went", "goes", "go", "does", "did", "do", "happened", "happens", "used")  # fmt: skip
+_COPULAS = (
+    *("is", "was", "are", "were", "does", "did", "do", "used"),
+    *("came", "comes", "come", "went", "goes", "go", "happened", "happens"),
+)
 _NOUNS = ("share", "shares", "mix", "proportion", "contribution", "share of total")
 """Beside a change, these still mean a part of a whole, while "percent" means growth."""
 _WITHIN = ("in", "within", "among")
@@ -30,7 +33,7 @@ def read_whole(draft: Draft) -> None:
     ]
     dated = [span for span in spans.of("period") if span.period and span.meaning != EXCLUDED]
     period = None
-    if len(dated) == 2 and not (is_moved or spans.has("versus") or dated[1].led_by("and", "or")):
+    if len(dated) > 1 and not (is_moved or spans.has("versus") or dated[1].led_by(*AND, "or")):
         larger = max(dated, key=lambda span: span.period.days if span.period else 0)
         period = larger.period
         use(larger)
@@ -88,6 +91,9 @@ def _whole(word: Span, members: list[Span], spans: Spans) -> list[Span]:
         return ahead  # "in Germany, what share …"
     if ahead and not (further and not inside + trailing):  # "Germany's share of Kitchen sales"
         return inside + trailing + [span for span in further if span.led_by(*_WITHIN)]
+    is_split = any(span.led_by("by") for span in spans.of("dimension"))
+    if is_split and further and not (further[0].led_by(*_COPULAS, "from") or spans.has("verb")):
+        return members  # "the share of units by channel, Kitchen only"
     if further:  # "what share of Kitchen sales came from Germany"
         scoped = [span for span in further[1:] if span.lead[:1] and span.lead[0] in _WITHIN]
         return ahead + inside + trailing + scoped
@@ -134,10 +140,14 @@ def _share(word: Span, draft: Draft) -> None:
     spans = draft.spans
     shown = [metric_of(span, draft.catalogue) for span in spans.of("metric")]
     shown = shown or draft.metrics or [draft.fallback]
+    if (loss := spans.first("metric", "loss")) and not draft.having:
+        raise not_understood(loss)  # losses are not the profit that they are part of
     is_each = spans.says("each", "their", "every") or word.led_by("with", "and")
     is_each |= any(span.text == "their" for span in spans.all)
     noun = next((s for s in draft.named if s.start > word.start and not s.led_by(*EACH)), None)
     is_top = (draft.limit_share or (draft.limit or 0) > 1) and not word.follows(*RANKS)
+    if draft.share_of and draft.share_of.period and draft.grain in draft.optional:
+        draft.groups.remove(str(draft.grain))  # "May and June" are one part
     if draft.compare and draft.period and any(is_total(name, draft.catalogue) for name in shown):
         draft.apart, draft.compare = [draft.compare, draft.period], None
     if draft.having and noun and not draft.order and _is_counted(word, noun):

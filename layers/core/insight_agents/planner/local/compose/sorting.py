@@ -24,6 +24,8 @@ def read_sorting(draft: Draft) -> None:
     _rows(bool(words), draft)
     if words:
         draft.order = _order({word.meaning for word in words}, metric, bool(by), draft)
+        within = [span for span in draft.named[1:] if span.led_by("within", "each", "every")]
+        draft.per = [column(span.meaning) for span in within]
 
 
 def read_places(draft: Draft) -> bool:

@@ -7,9 +7,18 @@ from insight_agents.planner.local.compose.draft import Draft, column, listing
 from insight_agents.planner.local.compose.metrics import count_of
 from insight_agents.planner.local.compose.sets import all_time, read_sets
 from insight_agents.planner.local.compose.superlatives import Superlative, superlatives
-from insight_agents.planner.local.context import beyond, not_understood
+from insight_agents.planner.local.context import beyond
 from insight_agents.planner.local.resolve.labels import GOODS
-from insight_agents.planner.local.spans import GRAINS, RANKS, TOGETHER, WHICH, Span, Spans, use
+from insight_agents.planner.local.spans import (
+    GRAINS,
+    RANKS,
+    TOGETHER,
+    WHICH,
+    Span,
+    Spans,
+    about,
+    use,
+)
 
 KINDS = ("new_customers", "repeat_customers", "returning_customers")
 _INSIDE = ("of", "for", "from", "in", "within", "by", "among", "did", "on", "do", "does", "to")
@@ -31,6 +40,7 @@ def read_subsets(draft: Draft, compose: Compose) -> None:
         if not (parts := _extent(phrase)):
             continue
         _contents(phrase, spans)
+        _beside(parts, spans)
         if _is_sifted(phrase, parts, draft):
             _sift(parts + _own_period(parts, spans, 1), compose, draft)
         elif (dated := _own_period(parts, spans, _compared(parts, spans))) or _is_inner(
@@ -43,14 +53,18 @@ def read_subsets(draft: Draft, compose: Compose) -> None:
 
 
 def inherit(filters: list[Filter], draft: Draft) -> list[Filter]:
-    """A subset with no period of its own is drawn from the question's period and members."""
-    plain = [rule for rule in draft.filters if rule.kind != "subset"]
+    """A subset is drawn from the question's members, and its period if it has none of its own."""
+    picked = [span for span in draft.spans.all if span.is_a("member", "subset")]
+    said = {member.dimension for span in picked for member in _said_of([span], draft.spans)}
+    plain = [rule for rule in draft.filters if rule.kind != "subset" and about(rule) not in said]
     found = []
     for rule in filters:
-        if rule.kind == "subset" and not rule.plan.period:
-            is_ranked = rule.plan.order or (rule.plan.having and rule.plan.metrics[0] not in KINDS)
-            scope = rule.plan.filters + (plain if is_ranked else [])
-            plan = rule.plan.model_copy(update={"period": draft.period, "filters": scope})
+        if rule.kind == "subset":
+            plan = rule.plan
+            is_ranked = plan.order and (not plan.period or any(rule in s.filters for s in picked))
+            is_tested = plan.having and not plan.period and plan.metrics[0] not in KINDS
+            scope = plan.filters + (plain if is_ranked or is_tested else [])
+            plan = plan.model_copy(update={"period": plan.period or draft.period, "filters": scope})
             rule = rule.model_copy(update={"plan": plan})
         found.append(rule)
     return found
@@ -101,6 +115,19 @@ def _own_period(parts: list[Span], spans: Spans, needed: int) -> list[Span]:
     return [after] if after.role == "period" and not (is_paired or after.led_by("and")) else []
 
 
+def _beside(parts: list[Span], spans: Spans) -> None:
+    """Second periods that make no second stage."""
+    first, dated = spans.all[0], spans.of("period")
+    is_guess = first.lead[:1] in {(word,) for word in _COPULAS} and first.after in parts
+    if first in dated and is_guess and _noun(parts).meaning in GRAINS:
+        use(first)  # "was May our best month?"
+    elif len(dated) == 2 and not (_opening(parts).led_by(*_INSIDE) or spans.has("versus")):
+        shown = [s for s in spans if parts[-1].start < s.start <= dated[1].start]
+        if any(span.led_by("with", "showing") for span in shown):
+            # "The top ten in 2022, with their 2021 sales"
+            spans.insert(dated[1].implies("versus", "versus"), dated[1])
+
+
 def _contents(phrase: Superlative, spans: Spans) -> None:
     """ "What did our best customer buy" and "what was in the biggest order" list products."""
     noun, first = phrase.noun, spans.all[0]
@@ -116,7 +143,7 @@ def _contents(phrase: Superlative, spans: Spans) -> None:
 
 def _said_of(parts: list[Span], spans: Spans) -> list[Span]:
     """Members that are said of the ranked rows, and do not narrow their ranking: "are in Spain"."""
-    later = [span for span in spans if span.start > _noun(parts).start and span not in parts]
+    later = [span for span in spans.all if span.start > parts[0].start and span not in parts]
     for at, span in enumerate(later):
         is_bought = span.role == "verb" and span.after.dimension in GOODS
         if is_bought or (span.role in ("member", "not") and span.led_by(*_COPULAS)):
@@ -136,6 +163,7 @@ def _is_sifted(phrase: Superlative, parts: list[Span], draft: Draft) -> bool:
     is_asked = draft.spans.says(*WHICH, "who", "any") or any(
         span.text in ("how many", "who") for span in outer
     )
+    is_asked |= any(span.role in RANKS and span.start < parts[0].start for span in outer)
     is_tested = bool(draft.filters or _said_of(parts, draft.spans)) or any(
         span.role in (*RANKS, "test", "change") or span.meaning == "loss" for span in outer
     )
@@ -155,6 +183,7 @@ def _is_inner(phrase: Superlative, parts: list[Span], spans: Spans) -> bool:
     is_summed |= first.led_by("total")
     is_summed &= phrase.is_many and is_asked and not spans.has("share")
     is_owner = noun.after.lead in _OWNS and noun.after in outer
+    is_owner |= parts[-1].after.role == "metric" and parts[-1].after.lead[:1] == (",",)
     is_placed = spans.tail[:1] in (("in",), ("from",)) and noun.meaning != "order"
     is_inside = first.led_by(*_INSIDE) or is_owner or is_placed
     is_left_out = first.before.is_a("not") and not first.before.used
@@ -165,7 +194,7 @@ def _is_inner(phrase: Superlative, parts: list[Span], spans: Spans) -> bool:
 def _pick(parts: list[Span], compose: Compose, draft: Draft) -> tuple[Span, Plan]:
     """Puts one member in place of a ranking's spans."""
     spans, parts = draft.spans, sorted(parts, key=lambda part: part.start)
-    first, noun, said = parts[0], _noun(parts), _said_of(parts, spans)
+    first, noun = parts[0], _noun(parts)
     picked = spans.insert(Span("member", "subset", noun.words, first.start, first.lead), first)
     for part in parts:
         spans.all.remove(part)
@@ -173,12 +202,6 @@ def _pick(parts: list[Span], compose: Compose, draft: Draft) -> tuple[Span, Plan
     plan = compose(Spans(parts))
     if any(part.is_a("period", "all") for part in parts):
         plan = plan.model_copy(update={"period": all_time(draft)})
-    elif said and not plan.period:  # with a period of its own, it inherits no members
-        dated = spans.of("period")
-        if len(dated) > 1 or len(spans.of("member")) > len(said) + 1:
-            raise not_understood(*said)
-        period = dated[0].period if dated else None
-        plan = plan.model_copy(update={"period": period or all_time(draft)})
     picked.filters = [SubsetFilter(dimension=column(noun.meaning), plan=plan)]
     use(*spans.of("reference"))
     return picked, plan

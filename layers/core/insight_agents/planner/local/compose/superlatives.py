@@ -45,6 +45,8 @@ def settle_nouns(spans: Spans) -> None:
             noun, verb = span.implies("dimension", "product", "which"), span.implies("verb", "sold")
             noun.words, verb.words, verb.start = span.words[:1], span.words[1:], span.start + 1
             spans.swap(span, [noun, verb])
+        elif span.text.startswith("item") and span.before.meaning == "price":
+            span.becomes("dimension", "product")  # "the most expensive item"
     for phrase in superlatives(spans):
         _movers(phrase, spans)
         noun, after = phrase.noun, phrase.word.after
@@ -91,7 +93,8 @@ def _starting(word: Span) -> Superlative:
         if part.role == "dimension" or _is_noun(part, phrase):
             phrase.noun = part
             break
-        if part.used or not (part.role in _MODIFIERS or (part.number and not phrase.number)):
+        is_modifier = part.role in _MODIFIERS or part.text == "non"
+        if part.used or not (is_modifier or (part.number and not phrase.number)):
             break
         if part.number:
             phrase.number = part
