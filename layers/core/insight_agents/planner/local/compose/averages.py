@@ -18,7 +18,8 @@ _PER = ("per", "/", "a", "an", "each", "every")
 _UNITS = (*GRAINS, "order", "customer", "line", "product", "sku")
 _DAILY = ("sessions", "page_views", "ad_spend", "ad_sales", "clicks", "impressions")
 _WHOLE = ("the", "overall", "our", "my", "company", "shop", "store")
-_DAY_KINDS = ("weekday", "day_type")
+_DAY_KINDS = ("weekday", "day_type", "hour")
+_TRADING_DAYS = ("trading day", "selling day", "active day")
 
 
 def read_averages(draft: Draft) -> None:
@@ -64,6 +65,10 @@ def _statistic(word: Span, draft: Draft) -> Span | None:
         metric.becomes("metric", "order_value")
     metric = metric or spans.insert(word.implies("metric", draft.fallback, *word.lead), word)
     unit = _unit(word, metric, draft)
+    if unit and unit.text in _TRADING_DAYS and word.meaning == "avg":
+        metric.meaning, metric.counted = ratio(metric.meaning, count_of("day")), None
+        use(word)
+        return unit
     if not unit and (ranked := _ranked_rows(metric, draft)):
         draft.summarise(ranked, Summary(fn="avg" if word.meaning == "avg" else "median"))
         use(word)
@@ -83,7 +88,7 @@ def _statistic(word: Span, draft: Draft) -> Span | None:
             raise beyond("two kinds of average at once")
         _set_aside([*shared, unit], draft)
     parts = [word, *([unit] if unit and unit.start < metric.start else [])]
-    if metric.before in parts and not metric.lead:
+    if (metric.before in parts and not metric.lead) or metric.after is word:
         metric.absorb(*parts)
     use(word)
     return unit
@@ -149,7 +154,8 @@ def _average(span: Span, fn: str, over: str | None, draft: Draft) -> None:
     if span.meaning in PER_ORDER:
         span.meaning, over = PER_ORDER[span.meaning], "order"
     adds_up = is_total(span.meaning, catalogue)
-    over = over or (_usual_unit(span, draft) if adds_up else "line")
+    is_by_day = fn != "avg" and not draft.context.has("order", "product")
+    over = over or (_usual_unit(span, draft) if adds_up or is_by_day else "line")
     span.counted = None
     if over == "line" or (fn == "avg" and not adds_up and span.meaning != LAG):
         if line_column(span.meaning, catalogue):
@@ -206,6 +212,8 @@ def _per(bottom: Span, draft: Draft) -> None:
     """ "Units per order", "page views per session"."""
     spans = draft.spans
     top = bottom.earlier(lambda span: span.role == "metric")
+    if not top and bottom.after.role == "metric" and not bottom.after.lead:
+        top = bottom.after  # "per-customer profit"
     if not top and (draft.base or draft.implied):
         top = spans.insert(bottom.implies("metric", draft.fallback), bottom)
     if top and top.meaning in ("price", "asp") and bottom.meaning == "units":

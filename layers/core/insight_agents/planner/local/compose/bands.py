@@ -83,10 +83,13 @@ def _listed_edges(spans: Spans) -> list[Span]:
     if len(values) < 3 or values != sorted(values) or spans.has(*RANKS):
         return []
     first = numbers[0].before if numbers[0].follows("test") else numbers[0]
-    if any(first.start < span.start < numbers[-1].start for span in spans.of("metric")):
+    inside = [span for span in spans.of("metric") if first.start < span.start < numbers[-1].start]
+    last = numbers[-1].later(lambda span: span.role == "metric")
+    if any(not last or span.meaning != last.meaning for span in inside):
         return []
-    if numbers[-1].after.role == "metric" and not numbers[-1].after.lead:
-        first = numbers[-1].after
+    drop(*inside)  # "1 order, 2-5 orders and 6+ orders"
+    if last and (inside or (last is numbers[-1].after and not last.lead)):
+        first, last.lead = last, ()
     elif first.before.entity == "order":
         spans.insert(first.implies("metric", "order_value"), first)
     return [spans.insert(first.implies("band", "band"), first)]

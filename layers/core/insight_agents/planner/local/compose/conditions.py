@@ -1,7 +1,7 @@
 """Applies each test where it belongs: to lines, to the rows of the answer, or to pick a subset."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from insight_agents.domain.plan import (
     CALENDAR,
@@ -49,6 +49,18 @@ def read_conditions(draft: Draft) -> None:
             test.is_side = True
     for test in tests:
         _place(test, draft)
+    _check_possible(draft.having)
+
+
+def _check_possible(having: list[Condition]) -> None:
+    """Tests that cannot all hold were meant as alternatives."""
+    for low, high in permutations(having, 2):
+        is_alike = (low.metric, low.of) == (high.metric, high.of)
+        is_range = low.op in (">", ">=", "=") and high.op in ("<", "<=", "=")
+        if is_alike and is_range and "average" not in (low.value, high.value):
+            gap = float(high.value) - float(low.value)
+            if gap < 0 or (gap == 0 and {low.op, high.op} & {"<", ">"}):
+                raise beyond("those conditions at once: ask for bands, or for each on its own")
 
 
 def _check_joint(first: Test, second: Test, spans: Spans) -> None:
@@ -185,9 +197,13 @@ def _is_wholly_undiscounted(test: Test, owner: Span) -> bool:
 def _none_of(owner: Span | None, rules: list[Filter], word: Span) -> Filter:
     if not owner or not owner.entity or owner.entity == "line":
         raise not_understood(word)
+    return _with_lines(owner.entity, rules, exclude=True)
+
+
+def _with_lines(entity: str, rules: list[Filter], exclude: bool) -> Filter:
     having = [Condition(metric="order_items", op=">", value=0)]
-    plan = listing(owner.entity, "order_items", filters=rules, having=having)
-    return SubsetFilter(dimension=column(owner.entity), plan=plan, exclude=True)
+    plan = listing(entity, "order_items", filters=rules, having=having)
+    return SubsetFilter(dimension=column(entity), plan=plan, exclude=exclude)
 
 
 def _negate(test: Test, denial: Span) -> None:
@@ -236,6 +252,8 @@ def _subject(test: Test, draft: Draft) -> Span:
 def _implied_by_number(test: Test, spans: Spans) -> str | None:
     if any(span.meaning == "clock" for span in test.spans):
         return "hour"
+    if test.is_percent and spans.next_word(test.spans[-1]) == "off":
+        return "discounts"
     is_times = any(span.text in ("once", "twice") for span in test.spans)
     return "orders" if is_times or spans.next_word(test.spans[-1]) == "times" else None
 
@@ -246,6 +264,12 @@ def _implied_by_question(test: Test, is_money: bool, draft: Draft) -> str:
         if test.bounds[0][0][0] == ">" and len(test.bounds) == 1 and not first.before.lead:
             raise Refusal("clarify", "Do you mean their price or their sales? Name one.")
         return "price"
+    if first.led_by("cost", "costs"):
+        return "price"
+    if draft.implied in ("refunded_units", "refunds") and (is_money or test.is_percent):
+        draft.implied = "refunds" if is_money else "refund_rate"
+    if is_money and draft.implied == "units":
+        return "sales"
     if draft.implied and (draft.implied != "sales" or first.before.role == "verb"):
         return draft.implied
     nearest = first.earlier(lambda span: span.role == "metric" or span.entity)
@@ -264,7 +288,12 @@ def _owner(test: Test, subject: Span, spans: Spans) -> Span | None:
         if not (after.counted or after.is_governed):
             after.lead = ("for",) if first.before.role in ("versus", "not") else first.lead
         return after
-    if first.before.used and first.before.entity == "order" and first.follows("metric"):
+    if (
+        first.before is not subject
+        and first.before.used
+        and first.before.entity == "order"
+        and first.follows("metric")
+    ):
         return first.implies("dimension", "order", "with")  # "at least two orders over 100"
     nouns = [span for span in spans.all if span.start <= first.start and span.entity]
     is_free = test.is_side and first.before.role == "versus"  # "orders over 50 vs under 50"
@@ -305,10 +334,18 @@ def _on_lines(test: Test, stored: str, owner: Span | None, draft: Draft) -> list
         raise not_understood(*test.spans)  # a share of what?
     rate = is_rate(stored, draft.catalogue)
     is_points = "disc" in stored and stored != "discounts" and not rate  # a column of 0 to 100
-    return [
+    if stored in ("units", "sales") and test.bounds == [("<", Number(0))]:
+        raise beyond("lines below zero, which count as refunds: ask for refunds")
+    rules: list[Filter] = [
         NumberFilter(column=stored, op=op, value=n.value if is_points else value_of(n, rate, first))
         for (op, _), n in zip(test.bounds, test.numbers, strict=True)
     ]
+    is_order_valued = draft.summarised == "order" or spans.first("metric", "aov", "order_value")
+    if is_order_valued and "disc" in stored and not draft.having:  # an order's value is all of it
+        is_none = test.bounds == [("=", Number(0))]
+        rules = [NumberFilter(column=stored, op=">", value=0)] if is_none else rules
+        return [_with_lines("order", rules, exclude=is_none)]
+    return rules
 
 
 def _on_groups(
@@ -319,8 +356,7 @@ def _on_groups(
         denial = owner.before if owner and owner.before.is_a("not") else None
         plan = listing(entity, metric, having=conditions, **_own_scope(test, draft.spans))
         use(owner, denial)
-        is_counted = test.is_side or (owner and owner.earlier(lambda span: span.role == "share"))
-        if is_counted and not draft.spans.has("metric", "money"):
+        if test.is_side and not draft.spans.has("metric", "money"):
             draft.metrics = [count_of(entity)]
         return [SubsetFilter(dimension=column(entity), plan=plan, exclude=bool(denial))]
     draft.having += conditions
@@ -358,6 +394,8 @@ def _conditions(test: Test, metric: str, draft: Draft) -> list[Condition]:
         aspect = "growth" if test.is_percent else "change"
         sign, change.meaning = -1 if change.meaning == "down" else 1, "change"
     elif test.is_percent and not is_rate(metric, draft.catalogue):
+        if not (draft.spans.next_word(test.spans[-1]) == "of" or draft.spans.has("share")):
+            raise not_understood(*test.spans)
         aspect = "share"
         use(*draft.spans.of("share"))
     rate = aspect in ("growth", "share") or is_rate(metric, draft.catalogue)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from insight_agents.planner.local.compose.metrics import count_of
+from insight_agents.planner.local.compose.subsets import KINDS
 from insight_agents.planner.local.compose.tests import DENIED
 from insight_agents.planner.local.context import beyond
 from insight_agents.planner.local.spans import AND, EACH, GRAINS, RANKS, Span, Spans, drop
@@ -36,6 +37,8 @@ def read_idioms(spans: Spans) -> None:
         _single(span, spans)
         _most_in_one(span)
         _own_average(span)
+        _counted_when_tested(span)
+        _kinds_of_customer(span)
     for span in spans.each("not"):
         _denied_test(span)
     for span in spans.each("metric", "order_value", "aov"):
@@ -104,6 +107,7 @@ def _trailing_count(count: Span, spans: Spans) -> None:
     """ "Orders over 50, how many?" counts the orders."""
     noun = spans.find(lambda span: span.entity and span.is_plural and span.start < count.start)
     is_bare = count.after.role not in ("metric", "dimension", "member", "verb", "count")
+    is_bare |= count.after.role == "verb" and bool(count.later(_is_condition))
     is_bare &= count.meaning == "count" and not count.led_by("and", "with", "by")
     if noun and is_bare and count.lead and not spans.has(*RANKS) and not noun.led_by(*EACH):
         drop(count)
@@ -134,7 +138,11 @@ def _most_in_one(word: Span) -> None:
     noun = word.after.after if word.after.role == "count" else word.after
     unit = noun.later(lambda span: span.entity)
     is_amount = word.role in RANKS and (word.after.role == "count" or word.text in _AMOUNTS)
-    if not (is_amount and unit and noun.entity and noun.is_plural) or unit.is_plural:
+    if (
+        not (is_amount and unit and noun.is_plural)
+        or noun.entity in (None, "day")
+        or unit.is_plural
+    ):
         return
     if unit.led_by(*_ONE) and not word.earlier(lambda span: span.entity):
         is_units = noun.text == "items"
@@ -142,6 +150,39 @@ def _most_in_one(word: Span) -> None:
         noun.becomes("metric", "units" if is_units else count_of(str(noun.entity)))
         unit.becomes("dimension", str(unit.entity))
         unit.lead = ("in", "a")
+
+
+def _is_condition(span: Span) -> bool:
+    return span.role == "test" or span.meaning == "loss"
+
+
+def _counted_when_tested(word: Span) -> None:
+    """ "What share of orders are over 50" and "the most products with a loss" count them."""
+    noun = word.after
+    while noun.role in ("member", "period") or (noun.meaning == "loss" and not noun.after.lead):
+        noun = noun.after
+    is_share = word.role == "share" and word.after.lead[:1] == ("of",) and noun.role == "metric"
+    is_most = word.role in RANKS and word.text in _AMOUNTS and word.earlier(lambda s: s.entity)
+    is_tested = noun.entity and noun.is_plural and word.later(_is_condition)
+    if is_tested and (is_share or (is_most and noun.after.led_by("with", "that", "who"))):
+        noun.counted = str(noun.entity)
+        noun.becomes("metric", count_of(noun.counted))
+
+
+def _kinds_of_customer(span: Span) -> None:
+    """ "Customers who had bought before"; "AOV, new vs repeat customers"."""
+    noun = span.earlier(lambda other: other.is_a("metric", "customers"))
+    is_last = span.after.role not in ("period", "number", "member")
+    if noun and span.text == "before" and span.before.is_a("verb", "sold") and is_last:
+        noun.meaning, noun.senses = "returning_customers", {}
+        drop(span.before, span)
+    is_paired = span.is_a("metric", *KINDS) and span.after.role == "versus"
+    if (
+        is_paired
+        and span.before.role == "metric"
+        and span.before.meaning not in (*KINDS, "customers")
+    ):
+        span.lead = ("for",)
 
 
 def _own_average(word: Span) -> None:

@@ -17,6 +17,7 @@ _STAGES = {
     "payment": ("pay", "paid", "settle"),
 }
 _TAKING = ("took", "take", "takes", "taking", "waited")
+_SOON = ("same day", "next day")
 _DURATIONS = ("longest", "shortest")
 _DEADLINES = ("late", "overdue", "on time", "early")
 
@@ -73,6 +74,13 @@ def _check_not_dated_by(stages: list[Span], dates: list[str], spans: Spans) -> N
 
 def _unsaid(stages: list[Span], spans: Spans) -> None:
     """Days that the question implies: "the slowest carrier", "took over two weeks"."""
+    for stage in stages:
+        when = stage.after
+        is_named = when.role == "member" and not when.led_by("the")  # a ship mode
+        if when.text.endswith(_SOON) and not is_named:
+            size = replace(when.implies("number", ""), number=Number(int("next" in when.text)))
+            days = replace(when.implies("dimension", "day"), words=split("days"))
+            spans.swap(when, [when.implies("test", "exactly"), size, days])
     is_taken = any(s.text in _TAKING or s.led_by(*_TAKING) for s in spans)
     for unit in spans.of("dimension", "week", "day") if stages or is_taken else ():
         size = unit.before

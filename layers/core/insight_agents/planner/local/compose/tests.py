@@ -98,7 +98,7 @@ def _worded(spans: Spans) -> Iterator[Test]:
             yield Test([word], [(_OPERATORS[word.meaning], "average")])
         elif before.number and not before.used:
             yield Test([before, word], [(_OPERATORS[word.meaning], before.number)])
-        elif word.text in ("only", "just", "exactly"):
+        elif word.words[0].text in ("only", "just", "exactly"):
             use(word)
 
 

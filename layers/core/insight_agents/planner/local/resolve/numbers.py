@@ -9,6 +9,7 @@ from insight_agents.planner.local.vocabulary import general
 from insight_agents.planner.local.words import Number, read_number
 
 _CLOCK = re.compile(r"(\d\d?)(?: ?: ?00)? ?(am|pm|h|oclock)|(\d\d?) ?: ?00|(noon|midday)|midnight")
+_COINS = re.compile(r"(\d\d?) ?(p|pence|cents)")
 
 
 def resolve_numbers(spans: Spans) -> None:
@@ -20,6 +21,8 @@ def resolve_numbers(spans: Spans) -> None:
             hour = int(clock[1] or clock[3] or (12 if clock[4] else 0))
             hour = hour % 12 + 12 * (clock[2] == "pm") if clock[2] in ("am", "pm") else hour
             span.number, span.meaning = Number(hour), "clock"
+        elif coins := _COINS.fullmatch(span.text):
+            span.number = Number(int(coins[1]) / 100, money=True)
         else:
             span.number = Number(1) if texts[-1] == "single" else read_number(texts)
         if not span.number:
