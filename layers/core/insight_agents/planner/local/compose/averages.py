@@ -6,6 +6,7 @@ from insight_agents.planner.local.compose.metrics import (
     LAG,
     PER_ORDER,
     count_of,
+    is_per_line,
     is_total,
     line_column,
     metric_of,
@@ -14,9 +15,10 @@ from insight_agents.planner.local.compose.metrics import (
 from insight_agents.planner.local.context import Refusal, beyond, not_understood
 from insight_agents.planner.local.spans import AND, GRAINS, RANKS, WHICH, Span, Spans, drop, use
 
-_PER = ("per", "/", "a", "an", "each", "every")
+_PER = ("per", "/", "a", "an", "each", "every", "one", "single")
 _UNITS = (*GRAINS, "order", "customer", "line", "product", "sku")
 _DAILY = ("sessions", "page_views", "ad_spend", "ad_sales", "clicks", "impressions")
+_EXTREMES = ("min", "max", "minimum", "maximum")
 _WHOLE = ("the", "overall", "our", "my", "company", "shop", "store")
 _DAY_KINDS = ("weekday", "day_type", "hour")
 _TRADING_DAYS = ("trading day", "selling day", "active day")
@@ -47,6 +49,11 @@ def read_averages(draft: Draft) -> None:
 def _extreme_line(word: Span, draft: Draft) -> None:
     """ "The highest profit on a single line", "the biggest line total"."""
     metric, line = word.after, word.after.after
+    named = word.earlier(lambda s: s.role == "metric" and is_per_line(s.meaning, draft.catalogue))
+    if named and word.text in _EXTREMES and metric.role not in ("metric", "number", "count"):
+        named.statistic = word.text[:3]  # "delivery days: min and max"
+        drop(word)
+        return
     is_on_line = line.entity == "line" and not line.is_plural and line.led_by("on", "in", "for")
     is_one = metric.role == "metric" and not (metric.lead or (metric.is_plural and not is_on_line))
     if is_one and (is_on_line or metric.text.startswith("line ")) and word.meaning == "top":
@@ -69,10 +76,6 @@ def _statistic(word: Span, draft: Draft) -> Span | None:
         metric.meaning, metric.counted = ratio(metric.meaning, count_of("day")), None
         use(word)
         return unit
-    if not unit and (ranked := _ranked_rows(metric, draft)):
-        draft.summarise(ranked, Summary(fn="avg" if word.meaning == "avg" else "median"))
-        use(word)
-        return None
     shared = [metric]
     while shared[-1].after.role == "metric" and shared[-1].after.led_by(*AND):
         if not unit and is_total(shared[-1].after.meaning, draft.catalogue):
@@ -92,14 +95,6 @@ def _statistic(word: Span, draft: Draft) -> Span | None:
         metric.absorb(*parts)
     use(word)
     return unit
-
-
-def _ranked_rows(metric: Span, draft: Draft) -> str | None:
-    """ "The average sales of the top ten customers" is the mean of ten totals."""
-    top = metric.after
-    if top.role in RANKS and top.led_by("of", "for", "among", "across") and top.after.number:
-        return top.after.after.entity if is_total(metric.meaning, draft.catalogue) else None
-    return None
 
 
 def _set_aside(averaged: list[Span | None], draft: Draft) -> None:
@@ -178,6 +173,10 @@ def _usual_unit(span: Span, draft: Draft) -> str:
     """What a total is averaged over when the question does not say."""
     if span.text in ("spend", "spending", "lifetime value") and draft.context.has("customer"):
         return "customer"
+    noun = span.later(lambda other: other.entity in ("order", "customer") and other.is_plural)
+    is_picked = span.later(lambda s: s.role == "test" or s.meaning in ("loss", "discounted"))
+    if noun and is_picked and span.after.led_by("of", "for", "on", "among", "across"):
+        return str(noun.entity)  # "the average profit on orders over 100"
     is_daily = any(s.entity in _DAY_KINDS or s.dimension in _DAY_KINDS for s in draft.spans)
     has_lines = draft.context.has("order", "product") and span.meaning not in _DAILY
     is_stored = line_column(span.meaning, draft.catalogue)

@@ -56,6 +56,9 @@ def read_bands(draft: Draft) -> None:
         up_to=sorted(edge for edge, is_last in edges.items() if is_last),
         width=values[0] if len(values) == 1 and values[0] > 0 else None,
     )
+    for count in spans.of("metric", "orders", "customers"):  # "order count" names no rows
+        if count is not cut and not count.entity:
+            count.counted = count.meaning.removesuffix("s")
     if owner := _owner(cut, draft):
         _of_totals(cut, owner, band, draft)
     else:

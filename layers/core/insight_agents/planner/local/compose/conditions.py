@@ -1,6 +1,5 @@
 """Applies each test where it belongs: to lines, to the rows of the answer, or to pick a subset."""
 
-from dataclasses import replace
 from itertools import pairwise, permutations
 
 from insight_agents.domain.plan import (
@@ -18,37 +17,43 @@ from insight_agents.planner.local.compose.metrics import (
     LAG,
     PER_ORDER,
     count_of,
-    discount_column,
     is_per_line,
     is_rate,
     line_column,
     metric_of,
 )
+from insight_agents.planner.local.compose.subjects import (
+    is_in_passing,
+    owner_of,
+    settle_subject,
+    subject_of,
+)
 from insight_agents.planner.local.compose.tests import (
     DENIED,
+    MIRROR,
     Test,
     find_tests,
-    is_subject,
     value_of,
 )
-from insight_agents.planner.local.context import Refusal, beyond, not_understood
-from insight_agents.planner.local.spans import EACH, GRAINS, RANKS, Span, Spans, use
+from insight_agents.planner.local.context import beyond, not_understood
+from insight_agents.planner.local.resolve.labels import GOODS
+from insight_agents.planner.local.spans import GRAINS, RANKS, Span, Spans, use
 from insight_agents.planner.local.words import Number
 
 _OPPOSITE: dict[Operator, Operator] = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "=": "!="}
-_MIRROR: dict[Operator, Operator] = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
-_IN_PASSING = ("from", "on", "for", "of", "among", "in", "to", "only", "were", "was", "is")
 
 
 def read_conditions(draft: Draft) -> None:
     tests = find_tests(draft)
     for first, second in pairwise(tests):
         _check_joint(first, second, draft.spans)
-    if len(tests) > 1 and draft.spans.has("versus") and len(draft.spans.of("period")) < 2:
-        for test in tests:
-            test.is_side = True
+    are_sides = len(tests) > 1 and draft.spans.has("versus") and len(draft.spans.of("period")) < 2
+    rival = None
     for test in tests:
-        _place(test, draft)
+        test.is_side, test.rival = are_sides, rival if are_sides else None
+        subject = subject_of(test, draft)
+        rival = subject.meaning
+        _place(test, subject, draft)
     _check_possible(draft.having)
 
 
@@ -74,19 +79,20 @@ def _check_joint(first: Test, second: Test, spans: Spans) -> None:
         raise beyond("conditions on different periods or members at once")
 
 
-def _place(test: Test, draft: Draft) -> None:
+def _place(test: Test, subject: Span, draft: Draft) -> None:
     catalogue, first = draft.catalogue, test.spans[0]
-    subject = _subject(test, draft)
     use(subject)
-    _settle_subject(test, subject, draft)
+    settle_subject(test, subject, draft)
     if first.before.role == "not":
         _negate(test, first.before)
     unit = _within_one(test, subject)
-    owner = _owner(test, subject, draft.spans)
+    owner = owner_of(test, subject, draft.spans)
     entity = owner.entity if owner else None
-    if subject.meaning in PER_ORDER and not (
-        subject.meaning == "aov" or _is_compared(test, entity)
-    ):
+    if owner and owner.before.role == "not" and not (is_in_passing(owner) or owner.counted):
+        _negate(test, owner.before)  # "top days, ignoring days with under 3 orders"
+    # "Customers with an order value above the average" compares each one's own average.
+    is_each_order = subject.meaning != "aov" and (test.numbers or entity == "order")
+    if subject.meaning in PER_ORDER and is_each_order:
         owner = owner if entity == "order" else None
         subject.meaning, entity = PER_ORDER[subject.meaning], "order"
     elif subject.meaning == "aov" and entity == "order":
@@ -107,7 +113,7 @@ def _place(test: Test, draft: Draft) -> None:
         rules = _on_lines(test, stored, owner, draft)
     elif is_line:
         raise not_understood(*test.spans)
-    elif unit and owner and (never or owner.counted or _is_in_passing(owner)):
+    elif unit and owner and (never or owner.counted or is_in_passing(owner)):
         rules = [_in_any(unit, owner, metric, _conditions(test, metric, draft))]
     elif never and metric != "orders" and (entity != "order" or not owner):
         raise not_understood(never)  # on a line, in a month or in all?
@@ -116,32 +122,6 @@ def _place(test: Test, draft: Draft) -> None:
             _negate(test, never)
         rules = _on_groups(test, metric, owner, entity, draft)
     _keep(rules, test, owner, draft)
-
-
-def _is_compared(test: Test, entity: str | None) -> bool:
-    """ "Customers with an order value above the average" compares each one's own average."""
-    return not test.numbers and entity != "order"
-
-
-def _settle_subject(test: Test, subject: Span, draft: Draft) -> None:
-    if subject.meaning == "loss" and not test.meaning:  # "lost more than 100"
-        if len(test.numbers) != len(test.bounds):
-            raise not_understood(subject)
-        test.bounds = [
-            (_MIRROR.get(op, op), replace(number, value=-abs(number.value)))
-            for (op, _), number in zip(test.bounds, test.numbers, strict=True)
-        ]
-        test.bounds += [("<", Number(0))] * all(op[0] == ">" for op, _ in test.bounds)
-        subject.meaning = "profit"
-    elif subject.role == "verb" or subject.meaning in ("discounts", "discount_rate"):
-        plain = "discount_rate" if test.is_percent else "discounts"
-        subject.meaning = discount_column(draft.catalogue) or plain
-    is_counted = subject.before in test.spans and subject.text.endswith(("ratings", "reviews"))
-    if is_counted and not subject.text.startswith("star"):
-        raise beyond(f"the number of {subject.written}")
-    is_timed = any(span.text in ("before", "after") for span in test.spans)
-    if is_timed and subject.meaning not in ("hour", LAG):
-        raise not_understood(*test.spans)
 
 
 def _never(test: Test) -> Span | None:
@@ -180,10 +160,10 @@ def _keep(rules: list[Filter], test: Test, owner: Span | None, draft: Draft) -> 
         return
     if never := first.earlier(lambda span: span.role == DENIED):
         owner = never.earlier(lambda span: span.entity) or owner
-        rules = [_none_of(owner, rules, never)]
+        rules = [_none_of(owner, rules, never, draft)]
         use(never)
     elif owner and test.meaning and _is_wholly_undiscounted(test, owner):
-        rules = [_none_of(owner, [rules[0].model_copy(update={"op": ">"})], first)]
+        rules = [_none_of(owner, [rules[0].model_copy(update={"op": ">"})], first, draft)]
     part = draft.spans.insert(first.implies("member", "test", "is", *first.lead), first)
     part.filters = rules
 
@@ -194,15 +174,15 @@ def _is_wholly_undiscounted(test: Test, owner: Span) -> bool:
     return is_none and not owner.used and owner.entity in ("order", "customer", "product")
 
 
-def _none_of(owner: Span | None, rules: list[Filter], word: Span) -> Filter:
+def _none_of(owner: Span | None, rules: list[Filter], word: Span, draft: Draft) -> Filter:
     if not owner or not owner.entity or owner.entity == "line":
         raise not_understood(word)
-    return _with_lines(owner.entity, rules, exclude=True)
+    return _with_lines(owner.entity, rules, draft, exclude=True)
 
 
-def _with_lines(entity: str, rules: list[Filter], exclude: bool) -> Filter:
+def _with_lines(entity: str, rules: list[Filter], draft: Draft, *, exclude: bool) -> Filter:
     having = [Condition(metric="order_items", op=">", value=0)]
-    plan = listing(entity, "order_items", filters=rules, having=having)
+    plan = listing(entity, "order_items", filters=rules, having=having, derived=draft.derived)
     return SubsetFilter(dimension=column(entity), plan=plan, exclude=exclude)
 
 
@@ -214,119 +194,9 @@ def _negate(test: Test, denial: Span) -> None:
         use(denial)
 
 
-def _subject(test: Test, draft: Draft) -> Span:
-    """The span that names what is tested, or one made up for what the question implies."""
-    first, last = test.spans[0], test.spans[-1]
-    before, after = first.before, last.after
-    is_money = any(number.money for number in test.numbers)
-    if meaning := test.meaning or _implied_by_number(test, draft.spans):
-        return first.implies("metric", meaning)
-    if first is not last and first.after.role == "metric":  # "3 orders or more"
-        return first.after
-    if before.meaning == "loss" and not before.used and not is_subject(after):
-        return before
-    is_named = before.role == "metric" and not before.entity
-    if after.role == "member" and not (after.lead or is_money or test.is_percent or is_named):
-        return first.implies("metric", "units")  # "fewer than 50 dresses"
-    has_owner = first.earlier(lambda span: span.entity)
-    if after.role == "dimension" and not after.lead and not is_money and has_owner:
-        if after.meaning in GRAINS[1:]:
-            raise beyond(f"the number of {after.written} with a sale")
-        after.becomes(
-            "metric", "units" if after.text.startswith("item") else count_of(after.meaning)
-        )
-    is_named = before.role == "metric" and not before.used and not before.counted
-    is_named &= not before.led_by("by") or first.led_only_by("is", "was", "of")
-    is_elsewhere = is_named and (after.lead or after.entity) and not before.entity
-    if is_subject(after) and not (is_money and after.entity) and not is_elsewhere:
-        return after
-    # In "orders over 50" the orders are what is tested only if there are other rows: "days with".
-    has_rows = before.earlier(lambda span: span.entity)
-    if (is_named and (not before.entity or (has_rows and not is_money))) or before.is_a(
-        "verb", "discounted"
-    ):
-        return before
-    return first.implies("metric", _implied_by_question(test, is_money, draft))
-
-
-def _implied_by_number(test: Test, spans: Spans) -> str | None:
-    if any(span.meaning == "clock" for span in test.spans):
-        return "hour"
-    if test.is_percent and spans.next_word(test.spans[-1]) == "off":
-        return "discounts"
-    is_times = any(span.text in ("once", "twice") for span in test.spans)
-    return "orders" if is_times or spans.next_word(test.spans[-1]) == "times" else None
-
-
-def _implied_by_question(test: Test, is_money: bool, draft: Draft) -> str:
-    first = test.spans[0]
-    if is_money and first.before.entity == "product" and first.led_only_by("at", "for"):
-        if test.bounds[0][0][0] == ">" and len(test.bounds) == 1 and not first.before.lead:
-            raise Refusal("clarify", "Do you mean their price or their sales? Name one.")
-        return "price"
-    if first.led_by("cost", "costs"):
-        return "price"
-    if draft.implied in ("refunded_units", "refunds") and (is_money or test.is_percent):
-        draft.implied = "refunds" if is_money else "refund_rate"
-    if is_money and draft.implied == "units":
-        return "sales"
-    if draft.implied and (draft.implied != "sales" or first.before.role == "verb"):
-        return draft.implied
-    nearest = first.earlier(lambda span: span.role == "metric" or span.entity)
-    if nearest and not nearest.entity and not is_money:
-        return nearest.meaning
-    later = first.later(lambda span: span.role == "metric" and span.led_by("in"))
-    if later and nearest is not None and draft.spans.has("change"):
-        return later.meaning
-    return "sales" if is_money and not draft.base else draft.fallback
-
-
-def _owner(test: Test, subject: Span, spans: Spans) -> Span | None:
-    """The kind of thing that the test is about: the orders of "orders over 100"."""
-    first, after = test.spans[0], test.spans[-1].after
-    if after.entity and not after.lead and not after.used:  # "discounted orders"
-        if not (after.counted or after.is_governed):
-            after.lead = ("for",) if first.before.role in ("versus", "not") else first.lead
-        return after
-    if (
-        first.before is not subject
-        and first.before.used
-        and first.before.entity == "order"
-        and first.follows("metric")
-    ):
-        return first.implies("dimension", "order", "with")  # "at least two orders over 100"
-    nouns = [span for span in spans.all if span.start <= first.start and span.entity]
-    is_free = test.is_side and first.before.role == "versus"  # "orders over 50 vs under 50"
-    nouns = [s for s in nouns if s is not subject and (s.counted or not s.used or is_free)]
-    nouns = [span for span in nouns if span.role == "dimension" or not span.led_by("by")]
-    if len(nouns) > 1 and nouns[-1].led_by(*EACH) and nouns[0].counted:
-        return nouns[0]
-    return nouns[-1] if nouns else None
-
-
-def _is_in_passing(owner: Span) -> bool:
-    """In "sales from orders over 100", the orders pick lines and are not the answer's rows."""
-    first = owner.before if owner.follows("member", "period") else owner
-    is_repeated = owner.earlier(lambda span: span.is_a("dimension", owner.entity or ""))
-    if owner.counted or owner.is_governed or is_repeated:
-        return False
-    is_had = owner.entity == "order" and first.led_by("with", "had", "have", "placed", "an", "a")
-    if owner not in owner.row or (is_had and owner.earlier(lambda span: span.entity)):
-        return True  # "customers who placed an order over 100"
-    is_asked = owner.earlier(lambda span: span.role in ("metric", "dimension", "verb", "money"))
-    is_asked = is_asked or (
-        owner.led_by("for", "on", "among")
-        and not owner.later(lambda span: span.led_by("which") or span.text == "who")
-        and owner.later(lambda span: span.role == "metric" and span.led_by("what", ","))
-    )
-    if owner.entity == "order" and owner.later(lambda s: s.role == "metric" and s.led_by("total")):
-        return True
-    return first.before.is_a("not") or bool(is_asked and first.led_by(*_IN_PASSING))
-
-
 def _on_lines(test: Test, stored: str, owner: Span | None, draft: Draft) -> list[Filter]:
     first, spans = test.spans[0], draft.spans
-    if owner and _is_in_passing(owner):
+    if owner and is_in_passing(owner):
         if owner.before.role == "not":
             _negate(test, owner.before)
         use(owner if owner.role == "dimension" or len(spans.of("metric")) > 1 else None)
@@ -340,33 +210,50 @@ def _on_lines(test: Test, stored: str, owner: Span | None, draft: Draft) -> list
         NumberFilter(column=stored, op=op, value=n.value if is_points else value_of(n, rate, first))
         for (op, _), n in zip(test.bounds, test.numbers, strict=True)
     ]
-    is_order_valued = draft.summarised == "order" or spans.first("metric", "aov", "order_value")
+    is_order_valued = draft.summarised == "order" or spans.find(_is_order_valued)
     if is_order_valued and "disc" in stored and not draft.having:  # an order's value is all of it
         is_none = test.bounds == [("=", Number(0))]
         rules = [NumberFilter(column=stored, op=">", value=0)] if is_none else rules
-        return [_with_lines("order", rules, exclude=is_none)]
+        return [_with_lines("order", rules, draft, exclude=is_none)]
     return rules
+
+
+def _is_order_valued(span: Span) -> bool:
+    return span.meaning in PER_ORDER or span.meaning.endswith("/orders")
 
 
 def _on_groups(
     test: Test, metric: str, owner: Span | None, entity: str | None, draft: Draft
 ) -> list[Filter]:
     conditions = _conditions(test, metric, draft)
-    if entity and (not owner or test.is_side or _is_in_passing(owner)):
+    if entity and (not owner or test.is_side or is_in_passing(owner)):
         denial = owner.before if owner and owner.before.is_a("not") else None
-        plan = listing(entity, metric, having=conditions, **_own_scope(test, draft.spans))
+        scope = _own_scope(test, draft.spans) | {"derived": draft.derived * (LAG in metric)}
+        plan = listing(entity, metric, having=conditions, **scope)
         use(owner, denial)
         if test.is_side and not draft.spans.has("metric", "money"):
             draft.metrics = [count_of(entity)]
         return [SubsetFilter(dimension=column(entity), plan=plan, exclude=bool(denial))]
     draft.having += conditions
     draft.tested.append(metric)
+    if entity in ("customer", "order"):
+        _bought_too(test, entity)
     if owner and entity and owner.counted:
         draft.summarise(entity, Summary(fn="count"))
-        use(owner)
+        use(owner, *draft.spans.of("verb", "sold"))
     elif owner and entity:
         owner.becomes("dimension", entity)
     return []
+
+
+def _bought_too(test: Test, entity: str) -> None:
+    """Who "bought tea and spent over 100" may have spent it on anything."""
+    first = test.spans[0]
+    first = first.before if first.before.role in ("verb", "metric") and not first.lead else first
+    goods = first.before
+    if first.led_by("and") and goods.role == "member" and goods.dimension in GOODS:
+        plan = listing(entity, filters=goods.filters)
+        goods.filters = [SubsetFilter(dimension=entity, plan=plan)]
 
 
 def _own_scope(test: Test, spans: Spans) -> dict[str, object]:
@@ -402,7 +289,7 @@ def _conditions(test: Test, metric: str, draft: Draft) -> list[Condition]:
     return [
         Condition(
             metric=metric,
-            op=op if sign > 0 else _MIRROR.get(op, op),
+            op=op if sign > 0 else MIRROR.get(op, op),
             value=bound if bound == "average" else sign * value_of(bound, rate, first),
             of=aspect,
         )

@@ -58,7 +58,9 @@ def _test(span: Span, meaning: str, value: float, metric: str) -> list[Span]:
 
 def _order_in_units(order: Span, spans: Spans) -> None:
     """ "Order size in units", "how many items are in an average order"."""
-    if order.after.is_a("metric", "units") and order.after.lead[-1:] == ("in",):
+    if order.meaning == "order_value" and order.before.role == "share" and order.led_by("of"):
+        order.meaning = "sales"
+    elif order.after.is_a("metric", "units") and order.after.lead[-1:] == ("in",):
         order.meaning = "basket_size"
         drop(order.after)
     elif order.text.endswith(_ORDERS) and _is_about_contents(order):

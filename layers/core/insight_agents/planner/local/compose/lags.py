@@ -52,7 +52,10 @@ def read_lag(draft: Draft) -> None:
     *start, end = named or [_date(lag, dates)]
     if _stage_of(lag) == "due" and len(named) < 2:
         start, end = [_date(lag, dates)], _finish(named, dates, lag)
-    use(*stages, *(span for span in words + days if span is not lag))
+    others = [span for span in days if span is not lag and span.follows("number")]
+    for span in others:  # "over 5 days vs 5 days or less"
+        _measure(span)
+    use(*stages, *(span for span in words + days if span is not lag and span not in others))
     use(*(s for s in spans.of("test") if s.after in stages or s.after.role == "reference"))
     use(*(span for span in spans.of("test", "between") if not span.after.number))
     drop(*(span for span in spans.of("change", "change") if span.after is lag))
@@ -74,6 +77,12 @@ def _check_not_dated_by(stages: list[Span], dates: list[str], spans: Spans) -> N
 
 def _unsaid(stages: list[Span], spans: Spans) -> None:
     """Days that the question implies: "the slowest carrier", "took over two weeks"."""
+    for word in spans.each("test"):
+        is_sized = word.after.role == "test" or word.after.after.after.role == "test"
+        if word.text == "after" and word.before in stages and is_sized:
+            drop(word)  # "arrived after more than a week"
+        elif word.text in ("before", "after") and "due" in (word.after.lead + spans.tail):
+            word.words = split("early" if word.text == "before" else "late")
     for stage in stages:
         when = stage.after
         is_named = when.role == "member" and not when.led_by("the")  # a ship mode
@@ -148,7 +157,11 @@ def _against_deadline(
 ) -> None:
     """Counts the days from the deadline. With no number given, late is more than none."""
     spans = draft.spans
-    limit = next((span for span in stages if span.start > test.start), test)
+    later = (span for span in stages if span.start > test.start and test.text not in _DEADLINES)
+    limit = next(later, test)
+    if spans.says("rate") and not spans.has("metric", "share"):  # "the late payment rate"
+        spans.insert(test.implies("share", "share"), test)
+        spans.insert(test.implies("metric", "orders", "of"), test)
     start = _date(limit, dates)
     end = _finish([_date(span, dates) for span in stages if span is not limit], dates, limit)
     use(

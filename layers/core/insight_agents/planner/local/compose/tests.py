@@ -6,7 +6,7 @@ from typing import Literal
 
 from insight_agents.domain.plan import Operator
 from insight_agents.planner.local.compose.draft import Draft
-from insight_agents.planner.local.compose.metrics import discount_column, metric_of
+from insight_agents.planner.local.compose.metrics import discount_column, is_per_line, metric_of
 from insight_agents.planner.local.context import beyond, not_understood
 from insight_agents.planner.local.spans import AND, RANKS, Span, Spans, drop, use
 from insight_agents.planner.local.words import Number
@@ -20,6 +20,7 @@ _OPERATORS: dict[str, Operator] = {
     "at_most": "<=",
     "exactly": "=",
 }
+MIRROR: dict[Operator, Operator] = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
 _ON_THEIR_OWN: dict[str, Bound] = {
     "negative": ("<", Number(0)),
     "positive": (">", Number(0)),
@@ -29,6 +30,7 @@ DENIED = "denied"
 """The role of a "never" or "didn't" that applies to a test."""
 TRAILING = ("or", "and", "+", "plus")
 """The first words of tests that come after their number."""
+TIMES = ("times", "time")
 _JOINS = (*AND, "but", "despite", "yet", "with", "or")
 _HAVING = ("with", "at", "had", "have", "placed", "is", "was", "used", "got", "of")
 
@@ -41,6 +43,8 @@ class Test:
     """What is tested, when the test's own words say so."""
     is_side: bool = False
     """It is compared with another test."""
+    rival: str | None = None
+    """What the side before it tested."""
 
     @property
     def numbers(self) -> list[Number]:
@@ -136,7 +140,7 @@ def _bare(spans: Spans) -> Iterator[Test]:
     """Numbers that test without a word for it: "10 to 20 units", "ordered twice", "at 5pm"."""
     for span in spans.each("number"):
         after, before = span.after, span.before
-        is_times = span.text in ("once", "twice") or spans.next_word(span) == "times"
+        is_times = span.text in ("once", "twice") or spans.next_word(span) in TIMES
         is_had = span.led_by(*_HAVING) and is_subject(after) and not after.led_by("of")
         is_had |= (
             before.role == "metric"
@@ -179,6 +183,8 @@ def _states(draft: Draft) -> Iterator[Test]:
     has_rows = bool(spans.find(lambda span: span.entity)) or draft.inherits_rows
     for span in spans:
         if _is_lacking(span, has_rows, draft):
+            if is_per_line(span.meaning, draft.catalogue) and not _is_discount(span, draft):
+                raise beyond(f"the lines with no {span.written}")  # a blank is not zero
             yield Test([span.before, span], [("=", Number(0))], span.meaning)
         elif state := _state(span, has_rows, draft):
             yield Test([span], [(state[1], Number(0))], state[0])
@@ -228,6 +234,8 @@ def _is_losing(span: Span) -> bool:
     if span.is_a("verb", "loss"):
         other = span.later(lambda s: s.role == "metric" and not s.entity)
         return "money" in span.text or not other
+    if span.led_by("to", "into") and span.before.is_a("metric", "profit"):
+        raise beyond("a turn from profit to loss: ask for each period")
     noun = span.later(lambda s: s.entity)
     is_asked = noun and span.after.led_by("on", "from") and not span.earlier(lambda s: s.entity)
     is_picked = span.later(lambda s: s.role == "test" or s.meaning in ("loss", "discounted"))
