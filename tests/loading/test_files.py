@@ -66,6 +66,16 @@ def test_titles_survive_the_encodings_that_exports_come_in(shop, title, encoding
     assert title in shop.by("product")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late_in_a_file(shop, encoding):
+    plain = [["2026-03-02", "Mug", "5"]] * 20_000
+    rows = [["Date", "Product", "Sales"], *plain, ["2026-03-03", "Crème", "7"]]
+
+    shop.load_paths(shop.write(rows, encoding=encoding))
+
+    assert "Crème" in shop.by("product")
+
+
 def workbook(path, **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)

@@ -1,15 +1,16 @@
 """Reads delimited text as people save it."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
+
+import chardet
 
 from insight_agents.errors import InvalidInput
 from insight_agents.loading import limits
@@ -18,11 +19,13 @@ from insight_agents.loading.files import File
 Row = list[str]
 _START = 2**18
 _LONGEST_LINE = 20 * limits.MAX_CELL_CHARACTERS
+_BLOCK = 2**16
+_WESTERN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
 _EASTERN = {
     "cp932": ("日付", "注文", "商品", "数量", "売上", "Amazon.co.jp", "JPY"),
     "gb18030": ("日期", "订单", "商品", "数量"),
 }
-"""The reports of Amazon Japan, and Japanese and Chinese sheets, are known by their words."""
+"""Considered only for reports with these words: "Crème" in Windows-1252 is also valid in both."""
 _NUMBER = re.compile(r"[-\d.,/: ]+")
 _AMAZON = re.compile("order-id|settlement-id|fnsku")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
@@ -40,7 +43,7 @@ class Text:
     """Whether its start is plain enough for DuckDB to read the file as it is."""
 
     def open(self) -> TextIO:
-        return self.path.open(encoding=self.encoding, errors="insight-windows", newline="")
+        return self.path.open(encoding=self.encoding, errors="replace", newline="")
 
     def rows(self) -> Iterator[tuple[int, Row]]:
         """Each row with the number of its first line."""
@@ -73,7 +76,7 @@ def too_long(name: str, line: int) -> InvalidInput:
 
 
 def sniff(file: File) -> Text:
-    encoding = _encoding(file.start(_START))
+    encoding = _encoding(file.path)
     with Text(file.name, file.path, encoding).open() as stream:
         start = stream.read(_START)
     lines = io.StringIO(start, newline="").readlines()
@@ -83,7 +86,7 @@ def sniff(file: File) -> Text:
     ways = [unquoted, *quoted] if _AMAZON.search(start[:2000]) else [*quoted, unquoted]
     best = max(ways, key=lambda text: _evenness(text, lines[:400]))
     odd = f'\0|{re.escape(best.delimiter)} "' if best.is_quoted else '\0|"[^\t]*"[\t\r\n]'
-    is_regular = encoding == "utf-8-sig" and not re.search(odd, start)
+    is_regular = encoding.startswith(("ascii", "utf-8")) and not re.search(odd, start)
     return Text(file.name, file.path, encoding, best.delimiter, best.is_quoted, is_regular)
 
 
@@ -106,22 +109,14 @@ def _unquoted(cell: str) -> str:
     return whole[1].replace('""', '"') if whole else cell
 
 
-def _encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if start[1:40:2] == bytes(20):
-        return "utf-16-le"
-    if not start.startswith(codecs.BOM_UTF8) and start.decode(errors="replace").count("\ufffd") > 1:
-        for encoding, words in _EASTERN.items():
-            if any(word.encode(encoding) in start for word in words):
-                return encoding
-    return "utf-8-sig"
-
-
-def _as_windows(error: UnicodeError) -> tuple[str, int]:
-    """What is not UTF-8 is Windows-1252, which Excel and Amazon's older reports write."""
-    assert isinstance(error, UnicodeDecodeError)
-    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("insight-windows", _as_windows)
+def _encoding(path: Path) -> str:
+    """Judged on the first lines that are more than ASCII, which may come late."""
+    with path.open("rb") as file:
+        blocks = iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
+        start = next(blocks, b"")
+        sample = next((block for block in chain([start], blocks) if not block.isascii()), start)
+    eastern = [
+        name for name, words in _EASTERN.items() if any(w.encode(name) in start for w in words)
+    ]
+    found = chardet.detect(sample, include_encodings=[*_WESTERN, *eastern], compat_names=False)
+    return str(found["encoding"] or "utf-8")
