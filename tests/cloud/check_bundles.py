@@ -76,7 +76,7 @@ def test_a_models_sql_and_python_run_in_the_executor(lambdas, teas):
         use("python", code="{'best': max(row['sales'] for row in r1)}", title="Best"),
         use("finish", answer="The best is in the table.", results=["r2"]),
     ]
-    answer = teas.ask("What is the harmonic mean of the gaps between my sales peaks?")
+    answer = teas.ask("What is the harmonic mean of my sales per product?")
     assert (answer["ad_hoc"], answer["tables"][0]["rows"]) == (True, [[2135]])
 
 
