@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 
 from insight_agents.planner.local.context import Context
+from insight_agents.planner.local.resolve.names import run_together
 from insight_agents.planner.local.spans import Span, Spans, drop
 from insight_agents.planner.local.tagging import whole_names
+from insight_agents.planner.local.words import as_written
 
 _DATED = re.compile(r"(19|20)\d\d|q[1-4]")
 _CONTAINERS = ("jars", "bottles", "packs", "packets", "boxes", "bags", "tins", "pairs", "cans")
@@ -25,6 +27,8 @@ def without_chat(spans: Spans, context: Context) -> None:
     for span in spans:
         if _is_container(span):
             span.becomes("metric", "units")
+        elif span.role == "aside" and _is_product(span, context):
+            span.role = "member"
         elif span.role == "unknown" and _is_name(span, context):
             span.role = "member"
         elif _is_heading(span, context) or (span.role == "unknown" and _goes_on(span)):
@@ -59,11 +63,19 @@ def _is_container(span: Span) -> bool:
     return is_loose and is_of and span.text in _CONTAINERS
 
 
+def _is_product(span: Span, context: Context) -> bool:
+    """Whether an aside is, word for word, a part of a name: "no wait, the wool throw"."""
+    fits = context.find(span.written) if len(span.words) < 7 else []
+    return any(not fit.respelled and (fit.whole or len(fit.words) > 1) for fit in fits) and not all(
+        word.text in context.vocabulary.words for word in span.words
+    )
+
+
 def _is_name(span: Span, context: Context) -> bool:
     """Whether a word that the tagger could not place is a member's name, or the rest of one."""
-    joined = [f"{span.before.written} {span.written}"] * span.follows("member")
-    if span.after.role == "member" and not span.after.lead:
-        joined.append(f"{span.written} {span.after.written}")
+    pairs = [(span.before, span)] * (span.before.role == "member")
+    pairs += [(span, span.after)] * (span.after.role == "member")
+    joined = [as_written(words) for pair in pairs if (words := run_together(*pair))]
     is_plain = len(span.text) < 3 or any(w.text in context.vocabulary.words for w in span.words)
     fits = context.find(span.text)
     is_slip = len(span.text) > 5 and not context.is_word(span.text)

@@ -103,7 +103,7 @@ def _request(spans: Spans, context: Context, bases: Sequence[Plan]) -> list[Plan
 def _asks(span: Span, spans: Spans) -> bool:
     """Whether a question with this span is a request for figures, and not only a name or a date."""
     is_weighed = span.meaning in ("sold", "more") or (span.family and spans.has(*RANKS))
-    is_valued = span.led_by("much", "total", "split", "breakdown")
+    is_valued = span.led_by("much", "split", "breakdown") or spans.says("total")
     # A product with a period, as typed into a search box, asks for its sales.
     is_valued |= span.dimension in ("product", "sku", "category") and spans.has("period")
     return span.role in _ASKING or is_weighed or (span.role in ("member", "period") and is_valued)

@@ -66,10 +66,18 @@ def _is_loose(span: Span, context: Context) -> bool:
     senses = [context.vocabulary.roles(word.text) for word in span.words]
     if span.role == "member":
         naming = {"member", "alias", "unknown"}
-        return all(own and not own.keys() & naming for own in senses) and not context.find(
-            span.text
-        )
-    if span.role != "period" or "time" in span.senses or any(map(str.isdigit, span.text)):
+        is_plain = all(own and not own.keys() & naming for own in senses)
+        is_verb = span.before.role == "judgement" and span.led_only_by("and", "to")
+        is_verb &= len(span.words) == 1 and span.written.islower() and span.after.role != "change"
+        is_verb &= bool(span.lead) or span.before.words[-1].text == "to"
+        return (is_plain or is_verb) and not context.find(span.text)
+    if span.text == "new":
+        return True
+    if (
+        span.role != "period"
+        or span.senses.get("time", "part") != "part"
+        or any(map(str.isdigit, span.text))
+    ):
         return False
     is_dated = any(own.get("time") == "sure" for own in senses)
     is_dated |= span.words[0].text in ("last", "past", "next", "since")

@@ -13,7 +13,7 @@ from insight_agents.errors import InvalidInput
 from insight_agents.executor.validate import faults
 from insight_agents.planner.local import vocabulary
 from insight_agents.planner.local.context import OUT_OF_SCOPE, Context, Refusal
-from insight_agents.planner.local.figures import SURE, plan_figures, without_strangers
+from insight_agents.planner.local.figures import SURE, plan_figures, read, without_strangers
 from insight_agents.planner.local.judgements import plan_judgement
 from insight_agents.planner.local.replies import chosen, rewordings, starters
 from insight_agents.planner.local.tagging import Tagged, tag
@@ -39,6 +39,9 @@ def plan_locally(question: Question, brief: Brief, catalogue: Catalogue, deps: "
     context = replace(context, previous=_previous(question.history, context, encoder))
     tagged = tag(text, context, encoder)
     if tagged.operations["off_topic"] > _OFF_TOPIC:
+        is_plain = brief.route == "presenter" and not read(tagged).has("unknown")
+        if is_plain and (plans := _sound_plans(tagged)):
+            return Planning(outcome="planned", plans=plans)  # no word is strange to this shop
         offers = starters(catalogue)
         return Planning(outcome="out_of_scope", message=OUT_OF_SCOPE, suggestions=offers)
     try:

@@ -1,6 +1,7 @@
 """Reads a question with the tagger, keeping to labels that the vocabulary can give a meaning."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -124,6 +125,9 @@ class Tagged:
     def _phrases(self) -> Iterator[_Piece]:
         texts, vocabulary = [word.text for word in self.words], self.context.vocabulary
         for start, end, senses in vocabulary.matches(texts):
+            if senses.get("time") == "all" and end - start > 2:
+                score = self._score(start, end, "period", "filler", "unknown")
+                yield _Piece(start, end, "period", score + _PHRASE_BONUS * (end - start - 1))
             is_own = tuple(texts[start:end]) in vocabulary.own
             for role in senses.keys() & self.chances[start].keys() - {"filler"}:
                 # The tagger has never seen this shop's columns, and may not know what they are.
@@ -165,6 +169,7 @@ class Tagged:
 def tag(text: str, context: Context, encoder: Encoder) -> Tagged:
     words = [_respelled(word, context) for word in split(text)]
     texts, names = [word.text for word in words], whole_names(words, context)
+    names += [(at, at + 1) for at, text in enumerate(texts) if _is_misspelt_name(text, context)]
     name_words = [at for at, word in enumerate(texts) if context.index.has_word(word)]
     reading = encoder.read(texts, hints(texts, context.vocabulary, names, name_words))
     labels, rows = reading.heads["role"].labels, reading.probabilities["role"].tolist()
@@ -181,12 +186,24 @@ def whole_names(words: Sequence[Word], context: Context) -> list[tuple[int, int]
         own = texts[start:end]
         if len(own) > 1 and all(text in vocabulary.words for text in own):
             return all(context.index.has_word(text) for text in own if text.isalnum())
+        if len(own) == 1 and vocabulary.roles(own[0]).keys() & {"verb", "filler", "change"}:
+            # Stock corrections are often entered as products called "returned" or "check".
+            is_note = all(fit.dimension == "product" for fit in context.find(own[0]))
+            if is_note and (words[start].raw.islower() or not start):
+                return False
         if len(own) > 1 or len(own[0]) > 3 or "filler" not in vocabulary.roles(own[0]):
             return True
         is_capitals = words[start].raw.isupper() and not is_shouted and own != ["i"]
         return is_capitals or texts[start - 1 : end] == ["the", "us"]
 
     return [name for name in context.index.whole_names(texts) if is_meant(*name)]
+
+
+def _is_misspelt_name(text: str, context: Context) -> bool:
+    if len(text) < 5 or not text.isalpha() or text in context.vocabulary.words:
+        return False
+    is_known = context.is_word(text) or context.index.has_word(text)
+    return not is_known and any(fit.whole for fit in context.find(text))
 
 
 def _could_be(role: str, word: Word, senses: Senses) -> bool:
@@ -204,7 +221,8 @@ def _respelled(word: Word, context: Context) -> Word:
         return word
     if context.is_word(text) or context.index.has_word(text):
         return word
-    most = 1 if len(text) < 8 else 2
+    is_inflected = context.is_word(re.sub("(s|ed|ing|ers?|ly)$", "", text))
+    most = 1 if len(text) < 8 or is_inflected else 2
     near = process.extract(text, vocabulary.spellings, scorer=OSA.distance, score_cutoff=most)
     if not near or any(fit.whole for fit in context.find(text)):
         return word

@@ -82,6 +82,12 @@ def _adds_nothing(span: Span, draft: Draft) -> bool:
     if span.is_a("verb", "loss"):
         return any(name in ("profit", "margin") or is_bad(name) for name in metrics)
     if span.role == "reference":  # "top products and their profit"
+        if (
+            span.text in ("that", "this", "those", "these")
+            and span.after.entity
+            and not span.after.lead
+        ):
+            return False  # "that customer", with nothing to point at
         is_subject = span.led_by("for", "of", "in", "from", "did", "does") and not span.after.used
         return bool(draft.groups or draft.filters) or (span.start > 0 and not is_subject)
     if span.role == "edit":

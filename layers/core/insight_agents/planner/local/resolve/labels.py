@@ -3,6 +3,7 @@
 from insight_agents.domain.plan import MemberFilter, TextFilter
 from insight_agents.planner.local.context import Context
 from insight_agents.planner.local.spans import EACH, WHICH, Span, Spans, drop, use
+from insight_agents.planner.local.vocabulary import OPTIONAL_COLUMNS
 from insight_agents.planner.local.words import as_written
 
 GOODS = ("category", "sub_category", "brand", "product", "sku", "asin")
@@ -13,6 +14,7 @@ _BETWEEN = ("is", "was", "=", ":", "#", "no", "number", "id", "of", "the", ".")
 _YES = frozenset(["yes", "y", "true"])
 _WITH = ("with", "using", "used", "use", "had", "have", "having")
 _OPTIONAL = ("coupon", "promo", "discount", "voucher", "gift", "referr", "affiliate", "campaign")
+_THEMES = ("christmas", "xmas", "easter", "halloween", "valentines", "summer", "winter")
 _MOST_CODES = 500
 
 
@@ -52,8 +54,21 @@ def read_states(spans: Spans, context: Context) -> None:
             has_refunds if span.meaning in ("returned", "refunds") else spans.has("number")
         )
         if not is_measured and any(
-            fit.whole and not fit.respelled for fit in context.find(span.text)
+            fit.whole and not fit.respelled and fit.dimension not in GOODS
+            for fit in context.find(span.text)
         ):
+            span.becomes("member", "")
+
+
+def read_namesakes(spans: Spans, context: Context) -> None:
+    """Words that name products here: "postage" with no such column, "Christmas products"."""
+    for span in spans.of("metric", *OPTIONAL_COLUMNS):
+        is_product = any(fit.whole for fit in context.find(span.text))
+        if is_product and not context.catalogue.column(span.meaning):
+            span.becomes("member", "")
+    for span in spans.of("period"):
+        is_kind = span.after.is_a("dimension", "product") and not span.after.lead
+        if is_kind and span.text in _THEMES and context.find(span.text):
             span.becomes("member", "")
 
 

@@ -13,14 +13,17 @@ from insight_agents.planner.local.resolve.labels import (
     labels_of,
     read_flags,
     read_literals,
+    read_namesakes,
     read_numbered,
     read_states,
     split_off_label,
 )
 from insight_agents.planner.local.spans import RANKS, Span, Spans
+from insight_agents.planner.local.words import Word, as_written
 from insight_agents.planner.members import MOST_OFFERED, PLACES, Found, is_sure, tokens
 
 _MOST_MEMBERS = 2000
+_BETWEEN_NAMES = ("and", "or", "&", "in", "for", "from", "to", "by", "on", "at", "'s", "?", ".")
 _LINKS = ("and", "&", ",", "or", "in", "for", "/", "-", "+", "from", "to")
 
 
@@ -29,6 +32,7 @@ def resolve_members(spans: Spans, context: Context) -> None:
     read_flags(spans, context)
     read_numbered(spans, context)
     read_states(spans, context)
+    read_namesakes(spans, context)
     _join_parts(spans, context)
     failures = []
     for span in spans.each("member"):
@@ -43,19 +47,24 @@ def resolve_members(spans: Spans, context: Context) -> None:
         drop_label(span)
 
 
+def run_together(first: Span, second: Span) -> list[Word]:
+    """The words of both, if what stands between them could be inside a name."""
+    if len(second.lead) > 2 or second.led_by(*_BETWEEN_NAMES):
+        return []
+    return [*first.words, *(Word(text, text, " ") for text in second.lead), *second.words]
+
+
 def _join_parts(spans: Spans, context: Context) -> None:
-    """A number, a word or another name beside a name is part of it, if some member has both."""
+    """A number or another name beside a name is part of it, if some member has both."""
     for span in spans.each("member"):
-        for first, second in ((span, span.after), (span.before, span)):
-            other = second if first is span else first
-            if other.role == "member":
-                is_loose = second.lead in ((), ("of",), ("with",), ("-",), ("/",), (",",))
-                is_loose &= not other.filters
-            else:
-                is_loose = other.role in ("number", "unknown") and not second.lead
-                is_loose &= other.before.role not in (*RANKS, "test")
-            if is_loose and not span.filters and context.find(f"{first.written} {second.written}"):
-                span.words, span.senses = first.words + second.words, {}
+        for other in (span.after, span.before):
+            first, second = (span, other) if other is span.after else (other, span)
+            is_size = other.role == "number" and not second.lead
+            is_size &= other.before.role not in (*RANKS, "test")
+            is_loose = (is_size or other.role == "member") and not (span.filters or other.filters)
+            words = run_together(first, second) if is_loose else []
+            if words and context.find(as_written(words)):
+                span.words, span.senses = words, {}
                 span.absorb(other)
 
 
@@ -65,6 +74,8 @@ def _resolve(span: Span, spans: Spans, context: Context) -> None:
         return
     span.meaning, labels = "", labels_of(span, context)
     found = _find(span, labels, context)
+    if not any(fit.whole for fit in found):
+        found = _shortened(span, context) or found
     if known := span.senses.get("member"):
         is_calendar = known.startswith(("weekday", "day_type")) and not labels
         if is_calendar or not any(fit.whole for fit in found):
@@ -128,6 +139,19 @@ def _find(span: Span, labels: Sequence[str], context: Context) -> list[Found]:
     return next((found for found in fits if any(fit.whole for fit in found)), None) or next(
         (found for found in fits if found), []
     )
+
+
+def _shortened(span: Span, context: Context) -> list[Found]:
+    """The start of one category's name: "tech"."""
+    names = [
+        (dimension, name)
+        for dimension in ("category", "sub_category")
+        if context.has(dimension) and len(span.text) > 3 and span.text.isalpha()
+        for name in context.index.names(dimension).containing(span.text)
+        if name.isalpha() and name.casefold().startswith(span.text)
+    ]
+    is_cut = len(names) == 1 and len(names[0][1]) > len(span.text) + 3
+    return [Found(names[0][0], [names[0][1]], whole=True)] if is_cut else []
 
 
 def _choose(
@@ -195,7 +219,7 @@ def _split(span: Span, spans: Spans, context: Context) -> bool:
                 if refusal.outcome == "clarify":
                     raise
                 continue
-            if link or len({part.dimension for part in trial}) > 1 or _are_whole(trial, context):
+            if link or len({part.dimension for part in trial}) > 1:
                 spans.swap(span, list(trial))
                 return True
     return False
@@ -215,10 +239,6 @@ def _are_names(parts: list[Span], context: Context) -> bool:
 def _is_whole(span: Span, context: Context) -> bool:
     is_built_in = bool(span.senses.keys() & {"member", "alias"})
     return is_built_in or any(fit.whole for fit in context.find(span.text))
-
-
-def _are_whole(spans: Spans, context: Context) -> bool:
-    return all(_is_whole(span, context) for span in spans)
 
 
 def _built_in(meaning: str, span: Span, context: Context) -> list[Filter]:
