@@ -1,6 +1,7 @@
 """Questions to ask next: whole ones, in plain words, that this shop's files can answer."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from insight_agents.augmenter import calendar
 from insight_agents.domain.answer import Result
@@ -21,7 +22,7 @@ def follow_ups(result: Result, catalogue: Catalogue) -> list[str]:
     plan = result.plan
     if plan is None or result.covered is None:
         return []
-    return list(dict.fromkeys(_candidates(plan, result.covered, catalogue)))[:MOST]
+    return list(dict.fromkeys(islice(_candidates(plan, result.covered, catalogue), MOST)))
 
 
 def _candidates(plan: Plan, covered: Period, catalogue: Catalogue) -> Iterator[str]:
