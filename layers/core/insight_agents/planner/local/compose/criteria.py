@@ -54,9 +54,9 @@ def _metric(phrase: Superlative, draft: Draft) -> str:
         s for s in metrics if s.led_by("by", "terms", "based", "according") and not s.led_by("and")
     ]
     named += [span for span in phrase.modifiers if span in metrics]
-    named += [
-        s for s in later if not s.led_by(*_SHOWING) and not (is_owned and s.led_by("what", "how"))
-    ]
+    named += [s for s in later if s.before.role == "share" and s.before in phrase.modifiers]
+    asked = [s for s in later if s.led_by("what", "how") or s.before.role in ("verb", "versus")]
+    named += [s for s in later if not s.led_by(*_SHOWING) and not (is_owned and s in asked)]
     named += [span for span in reversed(metrics) if span not in later and not is_owned][:1]
     metric = metric_of(named[0], draft.catalogue) if named else _implied(phrase, draft)
     if word.meaning == "price" and metric == "orders":
@@ -130,7 +130,10 @@ def _by_change(phrase: Superlative, change: Span, metric: str, draft: Draft) -> 
         draft.having.append(Condition(metric=metric, op="<", value=0, of="change"))
     descending = _is_high(phrase) != (is_fall or is_better)
     aspect: Aspect = "growth" if is_relative else "change"
-    if change.senses.get("change") == "change" and word.text not in _VERDICTS:
+    is_either = change.senses.get("change") == "change" and word.text not in _VERDICTS
+    if spans.first("change", "up") and spans.first("change", "down"):
+        draft.also_ranked.append(Order(by=metric, of=aspect, descending=not descending))
+    elif is_either:
         if not descending:
             raise beyond("the smallest change in either direction")
         draft.also_ranked.append(Order(by=metric, of=aspect, descending=False))

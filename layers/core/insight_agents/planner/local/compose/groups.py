@@ -56,19 +56,27 @@ def settle_time(draft: Draft) -> None:
 
 
 def _each_ranked(spans: Spans) -> None:
-    """ "The top three in Spain and in Italy" are three for each."""
-    for span in spans if spans.has(*RANKS) else ():
-        is_alike = span.before.role == span.role and span.before.dimension == span.dimension
-        is_again = span.led_by("and") and span.led_by("in", "for")
-        if span.role in ("member", "period") and is_alike and is_again:
-            span.lead += ("each",)
+    """ "The top three in Spain and in Italy", or "and the top three in Italy", are three for each."""
+    named = [span for span in spans if span.role in ("member", "period")]
+    for span in named if spans.has(*RANKS) else ():
+        twin = next(
+            (s for s in named if (s.role, s.dimension) == (span.role, span.dimension)), span
+        )
+        stretch = [other for other in spans if twin.start < other.start <= span.start]
+        is_ranked = any(other.role in RANKS for other in stretch)
+        is_again = is_ranked or (stretch == [span] and span.led_by("in", "for"))
+        is_moved = span.role == "period" and spans.has("change", "versus")
+        if is_again and not is_moved and any(other.led_by("and") for other in stretch):
+            span.lead += ("and", "each")
 
 
 def _implied_rows(draft: Draft) -> None:
     """ "What did Ada buy" lists products, and "who are my regulars" customers."""
     spans = draft.spans
     verb = spans.first("verb", "sold")
-    if verb and not spans.has("metric", "dimension", "money", *RANKS):
+    if verb and not any(
+        span.role in ("metric", "dimension", "money", *RANKS) for span in spans.all
+    ):
         is_listed = verb.text.startswith(("buy", "bought", "order", "purchas"))
         is_listed |= verb.text.endswith("selling") and not spans.has("member")
         if is_listed and spans.says("what", "whats") and not spans.says("much", "total", "amount"):
@@ -156,7 +164,7 @@ def _is_doubtful(span: Span, draft: Draft) -> bool:
         for other, link in ((span.before, span), (span.after, span.after))
     )
     is_split = draft.spans.says("breakdown", "split", "wise", "level", "list", "their", "each")
-    is_subject = span.is_plural and span.start <= 2
+    is_subject = span.is_plural and (span.start <= 2 or span.before.role == "sort")
     return not (is_timed or is_band or is_asked or is_paired or is_split or is_subject)
 
 

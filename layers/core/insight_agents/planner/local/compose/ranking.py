@@ -12,9 +12,10 @@ from insight_agents.planner.local.compose.metrics import (
 )
 from insight_agents.planner.local.compose.sorting import PLURAL, read_places, read_sorting, whole
 from insight_agents.planner.local.compose.superlatives import Superlative, superlatives
-from insight_agents.planner.local.context import not_understood
+from insight_agents.planner.local.context import beyond, not_understood
 from insight_agents.planner.local.resolve.labels import GOODS
 from insight_agents.planner.local.spans import EACH, GRAINS, RANKS, WHICH, Span, about, use
+from insight_agents.planner.local.words import Number
 
 _WITHIN = (*EACH, "within")
 _LEAD = ("and", "by", "how", "much")
@@ -37,13 +38,17 @@ def read_ranking(draft: Draft) -> None:
     draft.order = order = order_of(phrase, draft)
     draft.also_ranked += further
     if is_both_ends:
-        draft.also_ranked.append(order.model_copy(update={"descending": not order.descending}))
+        draft.also_ranked = [
+            order.model_copy(update={"descending": not order.descending}),
+            *further,
+        ]
     use(*draft.spans.of("sort"))
     _limit(phrase, ranked, draft)
     if phrase.is_many and phrase.spans[0].led_by(*OWNED) and not draft.spans.says("each"):
         _as_one_figure(phrase, draft)
     if ranked:
         _within(ranked, draft)
+        _restore_rivals(ranked, draft)
 
 
 def _as_one_figure(phrase: Superlative, draft: Draft) -> None:
@@ -78,10 +83,21 @@ def _within(ranked: Span, draft: Draft) -> None:
     within += [name for name in draft.groups if name not in said]  # "in Spain and in Italy"
     draft.per = [column(name) for name in within]
     draft.groups.sort(key=lambda name: column(name) not in draft.per)
-    is_asked = draft.spans.all[0].lead[:1] in (("is",), ("was",), ("are",), ("were",))
-    if is_asked:  # "is Spain our best market?" needs its rivals
-        named = [r for r in draft.filters if r.kind == "members" and not r.exclude]
-        draft.filters = [r for r in draft.filters if r not in named or about(r) != ranked.meaning]
+    if not within and draft.spans.tail[-2:] in (("in", "each"), ("for", "each")):
+        raise beyond("a ranking within another one's rows. Ask for each in turn")
+
+
+def _restore_rivals(ranked: Span, draft: Draft) -> None:
+    """ "Is Spain our best market?" and "who is second to Spain?" are about all of them."""
+    is_guess = draft.spans.all[0].lead[:1] in (("is",), ("was",), ("are",), ("were",))
+    for rule in list(draft.filters):
+        is_one = rule.kind == "members" and len(rule.members) == 1 and not rule.exclude
+        if not is_one or about(rule) != ranked.meaning:
+            continue
+        if is_guess or draft.offset:
+            draft.filters.remove(rule)
+        elif any(span.text == "than" for span in draft.spans.all):
+            raise beyond("which rows are ahead of another. Ask for the whole ranking")
 
 
 def _further(found: list[Superlative], draft: Draft) -> list[Order]:
@@ -123,7 +139,14 @@ def _merged(found: list[Superlative], draft: Draft) -> tuple[Superlative, bool]:
         _agree(phrase, other)
         is_opposed = other.word.role != phrase.word.role and phrase.word.meaning != "more"
         is_loss = draft.spans.first("verb", "loss") or draft.spans.says("cost", "costs")
-        is_listed = other.spans[0].led_by("and", "&") or other.spans[0].before.role == "versus"
+        stretch = [s for s in draft.spans if phrase.word.start < s.start <= other.word.start]
+        is_listed = any(span.led_by("and", "&") or span.role == "versus" for span in stretch)
+        is_listed |= bool(other.noun and other.spans[0].led_by(","))
+        if other.ordinal and not is_opposed:  # "the best, and the second best"
+            if other.ordinal.meaning != "2" or phrase.number or phrase.ordinal:
+                raise not_understood(other.ordinal)
+            other.ordinal.role, other.ordinal.number = "number", Number(2)
+            other.number = other.ordinal
         if is_opposed and is_listed:  # "which is best and which is worst"
             is_both_ends = True
         elif is_opposed and not is_loss:  # "losing most" is "lowest profit"
@@ -199,6 +222,8 @@ def _unsaid(phrase: Superlative, draft: Draft) -> Span | None:
         is_ranked = span.led_by(*WHICH) or (span.before in phrase.spans and not span.lead)
         if span.role == "member" and span.dimension in GOODS and is_ranked:
             return span.implies("dimension", product)
+        if span.dimension == "weekday" and is_ranked and not draft.groups:
+            return span.implies("dimension", "day")
     if (value := spans.first("metric", "order_value", "basket_size")) in phrase.modifiers and value:
         value.meaning = PER_ORDER[value.meaning]
         return value.implies("dimension", "order")

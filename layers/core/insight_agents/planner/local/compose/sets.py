@@ -6,7 +6,7 @@ from typing import cast
 
 from insight_agents.augmenter import calendar
 from insight_agents.augmenter.calendar import DAY
-from insight_agents.domain.plan import TIME, Condition, Filter, Grain, Period, SubsetFilter
+from insight_agents.domain.plan import TIME, Condition, Filter, Grain, Period, Scope, SubsetFilter
 from insight_agents.planner.local.compose.draft import Draft, listing
 from insight_agents.planner.local.compose.filters import merged
 from insight_agents.planner.local.compose.metrics import count_of
@@ -32,6 +32,7 @@ def read_sets(draft: Draft) -> None:
         elif denial.text == "nor" and denial.before.role == denial.after.role:
             denial.after.lead += ("or",)
             drop(denial)
+    _out_of(spans)
     for denial in spans.each("not"):
         _absent(denial, draft)
     _in_every(draft)
@@ -39,6 +40,21 @@ def read_sets(draft: Draft) -> None:
     _both(draft)
     _cohort(draft)
     _holding(spans)
+
+
+def _out_of(spans: Spans) -> None:
+    """ "Of the customers who bought A, how many bought B" counts those customers."""
+    owner = spans.find(lambda span: span.entity and span.led_by("of", "among"))
+    ask = owner and owner.later(lambda span: span.role == "share" or span.text == "how many")
+    if not (owner and ask and owner.after.is_a("verb", "sold") and ask.led_by(",", "what")):
+        return
+    if ask.after.role in ("verb", "not") and not spans.has(*RANKS):
+        owner.counted = owner.entity
+        owner.becomes("metric", count_of(str(owner.counted)))
+        ask.after.lead += ("but",)
+        drop(ask)
+        if ask.role == "share":
+            spans.insert(replace(ask, used=False, start=owner.start - 1, lead=("what",)), owner)
 
 
 def all_time(draft: Draft) -> Period | None:
@@ -85,11 +101,15 @@ def _is_trade(span: Span) -> bool:
     return is_sales and not span.counted
 
 
+def _breaks(span: Span) -> bool:
+    return span.led_by(*_BREAKS) and not (span.role == "member" and span.lead[:1] == ("by",))
+
+
 def _predicate(denial: Span) -> list[Span]:
     """The unbroken stretch that a "not" denies."""
     parts: list[Span] = []
     span = denial.after
-    while not span.used and not span.led_by(*_BREAKS):
+    while not span.used and not _breaks(span):
         is_listed = parts and span.role == parts[-1].role
         is_part = span.role in ("period", "member", "verb") or span.text == "once"
         is_trade = _is_trade(span) and not any(p.role == "period" or _is_trade(p) for p in parts)
@@ -147,6 +167,8 @@ def _absent(denial: Span, draft: Draft) -> None:
     for period in periods:
         _keep(draft, owner, period, filters, exclude=True)
     use(denial, *parts)
+    if spans.has("share") and is_second and owner.after.led_by("who", "that"):
+        draft.share_of = Scope(filters=merged(spans.of("member"), draft))
     draft.all_time = not spans.has("period")
 
 
@@ -178,6 +200,15 @@ def _buyer(span: Span, spans: Spans) -> Span | None:
 def _in_every(draft: Draft) -> None:
     """ "Customers who ordered in every year", "products sold in all four regions"."""
     spans = draft.spans
+    for span in spans.of("period"):  # "in each of the last three years"
+        owner, unit = _buyer(span, spans), span.period and span.period.unit
+        is_each = span.led_by("all", "every") or (
+            span.led_by("each") and owner and not owner.counted
+        )
+        if owner and unit and is_each and span.is_plural and span.before.is_a("verb", "sold"):
+            for bucket in _buckets(unit, draft):
+                _keep(draft, owner, bucket, _scope(span, [], draft))
+            span.lead = ("in",)
     for span in spans.of("dimension"):
         number = span.before if span.follows("number") else None
         first = number or span
@@ -265,6 +296,7 @@ def _both(draft: Draft) -> None:
         is_bought &= first.before.is_a("verb", "sold") or first.before.used
         is_bought |= bool(owner.counted) and first.dimension == "product"
         is_said = first.led_by("both") or links or second.led_by("also", "again")
+        is_said = is_said or draft.spans.next_word(second) == "both"
         is_joint = owner.entity in ("customer", "order", "product") or _buyer(first, draft.spans)
         if draft.spans.has(*RANKS) and first.led_by("both") and not first.before.is_a("verb"):
             raise beyond("who is in two rankings at once")
@@ -276,6 +308,8 @@ def _both(draft: Draft) -> None:
             raise not_understood(second)
         _keep(draft, owner, picked.period, _scope(first, [picked], draft))
         use(picked, *links)
+        if picked is second and owner.after.led_by("who", "that"):
+            draft.share_of = Scope(filters=first.filters)
 
 
 def _cohort(draft: Draft) -> None:

@@ -37,7 +37,7 @@ def read_whole(draft: Draft) -> None:
         larger = max(dated, key=lambda span: span.period.days if span.period else 0)
         period = larger.period
         use(larger)
-    if len(whole) < len(members) or period or draft.filters:
+    if not draft.share_of and (len(whole) < len(members) or period or draft.filters):
         draft.share_of = Scope(period=period, filters=merged(whole, draft))
 
 
@@ -48,7 +48,7 @@ def _count_members(word: Span, draft: Draft) -> None:
     is_rows = noun.role == "dimension" and noun.is_plural and word.after.led_by("of")
     is_picked = draft.filters or noun.later(lambda span: span.role == "member")
     is_plain = not (draft.having or spans.has("metric", "number", *RANKS))
-    if is_rows and is_picked and is_plain and word.lead[-1:] == ("what",):
+    if is_rows and is_picked and is_plain and (draft.filters or word.lead[-1:] == ("what",)):
         noun.becomes("metric", count_of(noun.meaning))
 
 
@@ -79,6 +79,8 @@ def _whole(word: Span, members: list[Span], spans: Spans) -> list[Span]:
         last = last.after
         trailing += [last] * (last in members)
     further = [span for span in members if span.start > last.start]
+    if word.follows(*RANKS) and _is_rate(word, noun, inside, trailing):
+        return ahead + further if inside + trailing else ahead + further[1:]
     rows = [span for span in spans.of("dimension") if span.start < word.start]
     is_owned = word.led_by("as", "'s") or word.follows("member")
     if rows and not is_owned and not further + trailing:
@@ -104,6 +106,16 @@ def _whole(word: Span, members: list[Span], spans: Spans) -> list[Span]:
     has_other_part = spans.has("dimension", *RANKS) or len(spans.of("period")) > 1
     is_part = any(span.led_by("from") for span in trailing) and not spans.has(*RANKS)
     return inside + trailing if has_other_part and not is_part else []
+
+
+def _is_rate(word: Span, noun: Span, inside: list[Span], trailing: list[Span]) -> bool:
+    """ "The highest proportion of its orders paid by card" sets each row against its own total."""
+    is_own = word.after.led_by("its", "their") or word.after.role == "reference"
+    is_said = any(not span.led_by(*_WITHIN, "for") for span in trailing[:1])
+    is_kind = word.before.text in ("highest", "lowest") and (inside or noun is word)
+    return bool(
+        is_own or is_said or (is_kind and (noun is word or noun.entity or word.text != "share"))
+    )
 
 
 def read_shares(draft: Draft) -> None:
@@ -144,6 +156,7 @@ def _share(word: Span, draft: Draft) -> None:
         raise not_understood(loss)  # losses are not the profit that they are part of
     is_each = spans.says("each", "their", "every") or word.led_by("with", "and")
     is_each |= any(span.text == "their" for span in spans.all)
+    is_each |= not draft.per and any(span.led_by("by") for span in draft.named)
     noun = next((s for s in draft.named if s.start > word.start and not s.led_by(*EACH)), None)
     is_top = (draft.limit_share or (draft.limit or 0) > 1) and not word.follows(*RANKS)
     if draft.share_of and draft.share_of.period and draft.grain in draft.optional:
@@ -181,6 +194,7 @@ def _within(word: Span, draft: Draft) -> None:
         named += [
             s for s in draft.named if s.led_by("in", "for", "of") and s.led_by("each", "every")
         ][::-1]
+        named += [span for span in draft.named if span.led_by("each", "every")][1:]
         named += [span for span in later if span.led_by("of") and not span.is_plural]
         named += [span for span in draft.named if span.meaning == draft.grain]
         draft.per = [column(span.meaning) for span in named[:1]]

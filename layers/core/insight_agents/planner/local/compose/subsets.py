@@ -32,6 +32,7 @@ Compose = Callable[[Spans], Plan]
 def read_subsets(draft: Draft, compose: Compose) -> None:
     spans = draft.spans
     read_sets(draft)
+    _newcomers(spans)
     _kinds(spans)
     found = superlatives(spans)
     # Of two rankings the later picks the members, unless the question opens "in the best region".
@@ -187,7 +188,8 @@ def _is_inner(phrase: Superlative, parts: list[Span], spans: Spans) -> bool:
     is_placed = spans.tail[:1] in (("in",), ("from",)) and noun.meaning != "order"
     is_inside = first.led_by(*_INSIDE) or is_owner or is_placed
     is_left_out = first.before.is_a("not") and not first.before.used
-    is_doing = first.led_by("did", "do", "does") and bool(_said_of(parts, spans))
+    is_doing = (is_owner or first.led_by("did", "do", "does")) and bool(_said_of(parts, spans))
+    is_left_out |= parts[-1].after.role == "versus" and parts[-1].after.after.role == "not"
     return is_left_out or is_doing or (is_inside and (is_split or is_rival or is_summed))
 
 
@@ -213,7 +215,7 @@ def _nest(parts: list[Span], compose: Compose, draft: Draft) -> None:
     if picked.led_by("each", "every"):
         spans.insert(noun.implies("dimension", noun.meaning, "each"), picked)
         return
-    is_figure = picked.before.is_a("not") or spans.has("share", *RANKS)
+    is_figure = "not" in (picked.before.role, picked.after.after.role) or spans.has("share", *RANKS)
     is_figure |= noun.meaning in GRAINS or bool(spans.find(lambda span: span.counted))
     if not is_figure and (plan.limit == 1 or not spans.says(*TOGETHER)):
         draft.group(noun.meaning)
@@ -235,6 +237,23 @@ def _sift(parts: list[Span], compose: Compose, draft: Draft) -> None:
         is_one = rank and not spans.says("are", "were", "have", "ones")
         rows = (rank if rank and is_one else noun).implies("dimension", noun.meaning, "which")
         spans.insert(rows, picked).start = picked.start - 1
+
+
+def _newcomers(spans: Spans) -> None:
+    """ "Sales to customers whose first order was in 2024" are not only that year's."""
+    for span in spans:
+        is_verb = span.is_a("verb", "new") and span.before.entity == "customer"
+        is_first = is_verb or (
+            span.is_a("metric", "new_customers") and span.after.is_a("verb", "new")
+        )
+        dated = span.after if is_verb else span.after.after
+        is_asked = span.earlier(lambda other: other.role == "metric" and not other.entity)
+        if is_first and dated.period and (is_verb or is_asked):
+            having = [Condition(metric="new_customers", op=">", value=0)]
+            plan = listing("customer", "new_customers", having=having, period=dated.period)
+            span.becomes("member", "subset")
+            span.filters = [SubsetFilter(dimension="customer", plan=plan)]
+            use(dated)
 
 
 def _kinds(spans: Spans) -> None:

@@ -53,6 +53,10 @@ def settle_nouns(spans: Spans) -> None:
         if phrase.word.text in _AMOUNTS and after.entity and after.after.role == "test":
             after.role, after.counted = "metric", after.entity  # "most orders over 100"
             continue
+        before = phrase.word.before
+        if before.is_a("dimension", "order") and before.is_plural and not before.is_governed:
+            if before.earlier(lambda span: span.role == "dimension" and span.led_by(*WHICH)):
+                before.becomes("metric", "orders")  # "at what hour do orders peak"
         if not noun or not noun.entity:
             continue
         _measure_after(noun)
