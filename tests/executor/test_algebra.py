@@ -117,6 +117,14 @@ def test_number_filters_bands_and_day_counts(shop):
     ]
 
 
+def test_an_edge_can_belong_to_the_band_below(shop):
+    bands = [Band(name="size", column="sales", edges=[20, 50], up_to=[20, 50])]
+    rows = shop.rows("units", dimensions=["size"], derived=bands)
+    assert [name for name, _ in rows] == ["$20 or less", "Over $20 to $50", "Over $50"]
+    small = [NumberFilter(column="sales", op="<=", value=20)]
+    assert [rows[0][1:]] == shop.rows("units", filters=small) != [[3]]
+
+
 def test_bands_with_no_edges_cover_every_line(shop):
     rows = shop.rows("sales", dimensions=["size"], derived=[Band(name="size", column="units")])
     assert rows[0] == ["0 to 1", 215]

@@ -1,6 +1,6 @@
 """Averages, medians and ratios: of what, and over what."""
 
-from insight_agents.domain.plan import CALENDAR, Summary
+from insight_agents.domain.plan import CALENDAR, TIME, Summary
 from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.compose.metrics import (
     LAG,
@@ -54,6 +54,11 @@ def _extreme_line(word: Span, draft: Draft) -> None:
         named.statistic = word.text[:3]  # "delivery days: min and max"
         drop(word)
         return
+    is_tested = word.led_by("whose", "a", "an") and (line.role == "test" or line.number)
+    if is_tested and metric.role == "metric" and line_column(metric.meaning, draft.catalogue):
+        metric.statistic = "max" if word.role == "high" else "min"  # "whose top price is over 5"
+        metric.absorb(word)
+        return
     is_on_line = line.entity == "line" and not line.is_plural and line.led_by("on", "in", "for")
     is_one = metric.role == "metric" and not (metric.lead or (metric.is_plural and not is_on_line))
     if is_one and (is_on_line or metric.text.startswith("line ")) and word.meaning == "top":
@@ -70,7 +75,10 @@ def _statistic(word: Span, draft: Draft) -> Span | None:
     if not metric and after.entity == "order" and not after.lead and not after.is_plural:
         metric = after
         metric.becomes("metric", "order_value")
-    metric = metric or spans.insert(word.implies("metric", draft.fallback, *word.lead), word)
+    if not metric and _restate(word, draft):
+        return None
+    unsaid = draft.fallback.removeprefix("avg:").removeprefix("median:")
+    metric = metric or spans.insert(word.implies("metric", unsaid, *word.lead), word)
     unit = _unit(word, metric, draft)
     if unit and unit.text in _TRADING_DAYS and word.meaning == "avg":
         metric.meaning, metric.counted = ratio(metric.meaning, count_of("day")), None
@@ -89,12 +97,28 @@ def _statistic(word: Span, draft: Draft) -> Span | None:
     if staged != (draft.summary, draft.transforms):
         if staged[0] or staged[1]:
             raise beyond("two kinds of average at once")
+        if metric.before.role == "change":
+            raise beyond("an average of changes")
         _set_aside([*shared, unit], draft)
     parts = [word, *([unit] if unit and unit.start < metric.start else [])]
     if (metric.before in parts and not metric.lead) or metric.after is word:
         metric.absorb(*parts)
     use(word)
     return unit
+
+
+def _restate(word: Span, draft: Draft) -> bool:
+    """ "And the average?" is over the same rows as the median before it."""
+    base = draft.base
+    if not (base and base.summary and base.summary.fn in ("avg", "median")):
+        return False
+    if any(span is not word and span.role != "edit" for span in draft.spans):
+        return False
+    over = next((name for name in base.dimensions if name not in base.summary.by), base.grain)
+    draft.groups += [str(base.grain) if name == TIME else name for name in base.summary.by]
+    draft.summarise(str(over), Summary(fn="avg" if word.meaning == "avg" else "median"))
+    use(word)
+    return True
 
 
 def _set_aside(averaged: list[Span | None], draft: Draft) -> None:
@@ -112,9 +136,10 @@ def _subject(word: Span) -> Span | None:
     """The metric after the word, or for "on average" the one before it."""
 
     def is_metric(span: Span) -> bool:
-        return span.role == "metric" and not (
-            span.entity and not span.is_plural and not span.counted
+        is_noun = (
+            span.entity and not span.counted and (not span.is_plural or span.after.led_by("'"))
         )
+        return span.role == "metric" and not is_noun
 
     later, earlier = word.later(is_metric), word.earlier(is_metric)
     is_trailing = word.led_by("on") or bool(
@@ -126,10 +151,13 @@ def _subject(word: Span) -> Span | None:
 def _unit(word: Span, metric: Span, draft: Draft) -> Span | None:
     """What is averaged over: "average daily sales", "per customer", "the typical order"."""
     nouns = [s for s in draft.spans if s is not metric and s.entity and not s.is_plural]
+    if word.after.entity and word.after.after is metric and metric.led_by("'"):
+        return word.after  # "the median of customers' profit"
     for span in nouns:
         first = span.before if span.follows("member") else span
         is_beside = first.before is word and (not first.lead or span.text.endswith("ly"))
-        if is_beside or (span is word.before and not word.lead and span.text.endswith("ly")):
+        is_before = span.after is word or (span.after is metric and metric.start == word.start)
+        if is_beside or (is_before and not word.lead and span.text.endswith("ly")):
             return span
     adds_up = is_total(metric.meaning, draft.catalogue)
     is_on_lines = line_column(metric.meaning, draft.catalogue)

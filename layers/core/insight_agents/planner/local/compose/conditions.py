@@ -47,6 +47,8 @@ def read_conditions(draft: Draft) -> None:
     tests = find_tests(draft)
     for first, second in pairwise(tests):
         _check_joint(first, second, draft.spans)
+    if len(tests) == 1 and _retest(tests[0], draft):
+        return
     are_sides = len(tests) > 1 and draft.spans.has("versus") and len(draft.spans.of("period")) < 2
     rival = None
     for test in tests:
@@ -55,6 +57,24 @@ def read_conditions(draft: Draft) -> None:
         rival = subject.meaning
         _place(test, subject, draft)
     _check_possible(draft.having)
+
+
+def _retest(test: Test, draft: Draft) -> bool:
+    """A bare "and over 50?" moves the one limit in the filters of the question before."""
+    base = draft.base
+    if not base or base.having or test.meaning or any(s.role != "edit" for s in draft.spans):
+        return False
+    columns = {rule.column for rule in base.filters if rule.kind == "number"}
+    subsets = [rule for rule in base.filters if rule.kind == "subset" and rule.plan.having]
+    if len(columns) + len(subsets) != 1 or base.dimensions or base.grain or not test.numbers:
+        return False
+    if columns:
+        _keep(_on_lines(test, columns.pop(), None, draft), test, None, draft)
+    else:
+        plan = subsets[0].plan
+        plan = plan.model_copy(update={"having": _conditions(test, plan.having[0].metric, draft)})
+        _keep([subsets[0].model_copy(update={"plan": plan})], test, None, draft)
+    return True
 
 
 def _check_possible(having: list[Condition]) -> None:
@@ -137,6 +157,8 @@ def _within_one(test: Test, subject: Span) -> Span | None:
     """The order of "spent over 100 in a single order"."""
     last = subject if subject.before in test.spans else test.spans[-1]
     unit = last.after
+    if unit.entity and unit.led_by("every") and last.earlier(lambda span: span.entity):
+        raise beyond(f"a test that holds in every {unit.written}")
     is_one = unit.led_by("in", "on") and unit.led_by("a", "an", "any", "one", "single")
     return unit if unit.entity and is_one and not unit.is_plural else None
 
@@ -181,8 +203,10 @@ def _none_of(owner: Span | None, rules: list[Filter], word: Span, draft: Draft) 
 
 
 def _with_lines(entity: str, rules: list[Filter], draft: Draft, *, exclude: bool) -> Filter:
-    having = [Condition(metric="order_items", op=">", value=0)]
-    plan = listing(entity, "order_items", filters=rules, having=having, derived=draft.derived)
+    # With a condition, the subset is also drawn from the question's own members.
+    is_narrowed = any(span.meaning != "test" for span in draft.spans.of("member"))
+    having = [Condition(metric="order_items", op=">", value=0)] if is_narrowed else []
+    plan = listing(entity, filters=rules, having=having, derived=draft.derived)
     return SubsetFilter(dimension=column(entity), plan=plan, exclude=exclude)
 
 
@@ -234,6 +258,8 @@ def _on_groups(
         if test.is_side and not draft.spans.has("metric", "money"):
             draft.metrics = [count_of(entity)]
         return [SubsetFilter(dimension=column(entity), plan=plan, exclude=bool(denial))]
+    if draft.summarised not in (None, entity):
+        raise beyond("a test on that kind of average or count")
     draft.having += conditions
     draft.tested.append(metric)
     if entity in ("customer", "order"):

@@ -15,6 +15,7 @@ _KINDS = {
     "single_item_orders": ("orders", "exactly", "units"),
     "multi_item_orders": ("orders", "above", "units"),
 }
+_STRICT = {"at_least": "above", "at_most": "below"}
 _SIZES = [("big",), ("large",), ("small",), ("high",), ("low",)]
 _AMOUNTS = ("most", "the most", "fewest", "least", "max", "maximum", "min", "minimum")
 _ORDERS = (" order", " basket", " invoice", " cart")
@@ -24,6 +25,8 @@ _ONE = ("a", "an", "one", "single", "any")
 def read_idioms(spans: Spans) -> None:
     for span in spans.each("metric", *_KINDS):
         _kind(span, spans)
+    for span in spans.each("test", *_STRICT):
+        _next_test(span)
     for span in spans.each("count"):
         _how_many_times(span, spans)
         _trailing_count(span, spans)
@@ -33,10 +36,12 @@ def read_idioms(spans: Spans) -> None:
         _nth_order(span, spans)
     for span in spans.each("number"):
         _in_one(span)
+        _counted_kind(span, spans)
     for span in spans:
         _single(span, spans)
         _most_in_one(span)
         _own_average(span)
+        _largest_order(span)
         _counted_when_tested(span)
         _kinds_of_customer(span)
     for span in spans.each("not"):
@@ -54,6 +59,14 @@ def _said(span: Span, role: str, meaning: str, text: str, *lead: str) -> Span:
 def _test(span: Span, meaning: str, value: float, metric: str) -> list[Span]:
     number = replace(span.implies("number", ""), number=Number(value))
     return [span.implies("test", meaning, "with"), number, span.implies("metric", metric)]
+
+
+def _next_test(word: Span) -> None:
+    """Right before a number, "and under" starts a test and does not end one."""
+    link, *rest = word.words
+    if link.text in ("and", "or") and rest and word.after.number and not word.after.lead:
+        word.meaning, word.words = _STRICT[word.meaning], rest
+        word.lead = (*word.lead, link.text)
 
 
 def _order_in_units(order: Span, spans: Spans) -> None:
@@ -123,6 +136,28 @@ def _in_one(number: Span) -> None:
     if is_one and number.led_by("in", "on", "by") and number.after.entity and not number.after.lead:
         number.after.lead = (*number.lead, "a")
         drop(number)
+
+
+def _counted_kind(number: Span, spans: Spans) -> None:
+    """ "3 discounted orders" are 3 orders that were discounted."""
+    kind = number.after.after if number.after.role == "test" else number.after
+    noun, value = kind.after, number.number
+    is_kind = kind.meaning in ("loss", "discounted", "full_price") or kind.text == "profitable"
+    is_count = value and not (value.percent or value.money) and not number.follows(*RANKS)
+    if is_kind and is_count and noun.entity in ("order", "line") and not (kind.lead or noun.lead):
+        spans.swap(noun, [replace(noun), replace(kind, lead=("that",), start=noun.end)])
+        drop(kind)
+
+
+def _largest_order(word: Span) -> None:
+    """One "whose largest order is over 100" has an order over 100."""
+    order = word.after
+    if word.role in RANKS and word.led_by("whose") and order.after.role == "test":
+        is_reached = (word.role == "high") == (order.after.meaning in ("above", "at_least"))
+        if order.entity == "order" and is_reached:
+            order.becomes("dimension", "order")
+            order.lead = ("with", "an")
+            drop(word)
 
 
 def _single(noun: Span, spans: Spans) -> None:

@@ -24,14 +24,17 @@ def subject_of(test: Test, draft: Draft) -> Span:
         after = after.after  # "under 5% share of units"
     if first is not last and first.after.role == "metric":  # "3 orders or more"
         return first.after
-    if before.meaning == "loss" and not before.used and not is_subject(after):
-        return before
+    if before.meaning in ("loss", "discounted") and not before.used:
+        if after.entity and not (after.lead or is_money or test.is_percent):
+            raise not_understood(before)  # "discounted on more than 5 orders"
+        if not is_subject(after):
+            return before
     is_named = before.role == "metric" and not before.entity
     if after.role == "member" and not (after.lead or is_money or test.is_percent or is_named):
         return first.implies("metric", "units")  # "fewer than 50 dresses"
     has_owner = first.earlier(lambda span: span.entity)
     if after.role == "dimension" and not after.lead and not is_money and has_owner:
-        if after.meaning in GRAINS[1:]:
+        if after.meaning in GRAINS[1:] or (has_owner.entity, after.meaning) == ("order", "day"):
             raise beyond(f"the number of {after.written} with a sale")
         after.becomes(
             "metric", "units" if after.text.startswith("item") else count_of(after.meaning)
@@ -39,7 +42,9 @@ def subject_of(test: Test, draft: Draft) -> Span:
     is_named = before.role == "metric" and not before.used and not before.counted
     is_named &= not before.led_by("by") or first.led_only_by("is", "was", "of")
     is_near = not first.led_by("with")
-    is_elsewhere = is_named and is_near and (after.lead or after.entity) and not before.entity
+    is_elsewhere = (
+        is_named and is_near and (after.lead or before.meaning == LAG) and not before.entity
+    )
     if is_subject(after) and not (is_money and after.entity) and not is_elsewhere:
         use(before if is_named and before.meaning == after.meaning else None)  # "rated 3 stars"
         return after
@@ -118,9 +123,11 @@ def owner_of(test: Test, subject: Span, spans: Spans) -> Span | None:
         if not (after.counted or after.is_governed):
             after.lead = ("for",) if first.before.role in ("versus", "not") else first.lead
         return after
-    is_taken = first.follows("metric") and first.before.used and first.before is not subject
-    if is_taken and first.before.entity == "order":
-        return first.implies("dimension", "order", "with")  # "at least two orders over 100"
+    noun = first.before.before if first.before.text == "worth" else first.before
+    is_clause = first.led_only_by("that", "which", "were", "of")
+    is_clause &= bool(first.lead or not test.meaning)
+    if is_clause and noun.used and noun is not subject and noun.entity in ("order", "line"):
+        return first.implies("dimension", noun.entity, "with")  # "at least two orders over 100"
     nouns = [span for span in spans.all if span.start <= first.start and span.entity]
     is_free = test.is_side and first.before.role == "versus"  # "orders over 50 vs under 50"
     nouns = [s for s in nouns if s is not subject and (s.counted or not s.used or is_free)]

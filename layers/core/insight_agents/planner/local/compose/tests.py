@@ -89,6 +89,8 @@ def _worded(spans: Spans) -> Iterator[Test]:
         elif word.meaning == "between":
             if after.number and after.after.number:
                 yield Test([word, after, after.after], _between(after, after.after))
+        elif after.number and after.number.percent and _is_within_each(word):
+            raise beyond("a test on a share within each group: ask for the share of each")
         elif _is_target(after, spans):
             use(word)
         elif after.number and not after.used and not is_trailing:
@@ -128,6 +130,11 @@ def _against_average(word: Span, average: Span) -> Test:
             raise not_understood(noun)
         drop(noun)
     return Test([word, average], [(_OPERATORS[word.meaning], "average")])
+
+
+def _is_within_each(word: Span) -> bool:
+    """ "States where over half of the orders lose money"."""
+    return word.led_by("where", "whose") and word.after.after.led_by("of")
 
 
 def _is_target(span: Span, spans: Spans) -> bool:

@@ -27,6 +27,8 @@ def resolve_numbers(spans: Spans) -> None:
             span.number = Number(1) if texts[-1] == "single" else read_number(texts)
         if not span.number:
             raise not_understood(span)
+        if span.lead == ("-",) and span.before.role == "test" and not span.words[0].gap:
+            span.number, span.lead = replace(span.number, value=-span.number.value), ()
         _time_of_day(span)
         sign = span.before if span.follows("money") and span.before.follows("test") else span.after
         if sign.is_a("money") and not sign.lead:
