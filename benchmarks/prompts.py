@@ -11,18 +11,17 @@ from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from insight_agents.insights.run import analyse
-from insight_agents.loading.load import load_files
-
 from insight_agents.augmenter.periods import resolve
 from insight_agents.demo.shop import DEMO, ensure_demo
 from insight_agents.domain.plan import MemberFilter, Plan
 from insight_agents.domain.question import Brief, Question, Turn
 from insight_agents.generator import writer
+from insight_agents.insights.run import analyse
 from insight_agents.llm.aliases import Aliases
 from insight_agents.llm.calls import compact
 from insight_agents.llm.lite import library
 from insight_agents.llm.meter import Meter
+from insight_agents.loading.load import load_files
 from insight_agents.loading.options import LoadOptions
 from insight_agents.loop import prompt as loop
 from insight_agents.loop.state import LoopState

@@ -7,7 +7,7 @@ from insight_agents.domain.answer import Route
 from insight_agents.domain.plan import Analysis
 from insight_agents.domain.question import Brief, Question
 from insight_agents.manager import gate, router
-from insight_agents.planner.members import index_of
+from insight_agents.wiring import Deps
 from insight_agents.workflow.state import Json, Step, Work
 
 ROUTES: tuple[Route, Route] = ("presenter", "insight")
@@ -16,16 +16,25 @@ SURE = 0.9
 
 def ood(step: Step) -> Json:
     step.tell("Reading the question…")
-    question = step.question
-    is_reply = bool(question.history and question.history[-1].choices)
-    exempt = is_reply or bool(step.request.plans)
+    history = step.question.history
+    exempt = bool(step.request.plans or (history and history[-1].choices))
+    out = not exempt and _is_out(step.question, step.deps)
+    return {"out": out, "step": step.timed().model_dump()}
+
+
+def _is_out(question: Question, deps: Deps) -> bool:
+    """The gate knows nothing of the shop, whose names and columns are read only to overrule it."""
 
     def names(words: Sequence[str]) -> Iterator[tuple[int, int]]:
-        shops = step.deps.shops
-        return index_of(shops.catalogue(question.shop), shops).whole_names(words)
+        from insight_agents.planner.members import index_of
 
-    out = not exempt and gate.check(question.text, step.deps.settings, names).out
-    return {"out": out, "step": step.timed().model_dump()}
+        return index_of(deps.shops.catalogue(question.shop), deps.shops).whole_names(words)
+
+    if not gate.check(question.text, deps.settings, names).out:
+        return False
+    from insight_agents.planner.local.planner import is_about_shop
+
+    return not is_about_shop(question, deps.shops.catalogue(question.shop), deps)
 
 
 def route(step: Step) -> Json:
