@@ -37,8 +37,9 @@ def without_chat(spans: Spans, context: Context) -> None:
             for hidden in (*_name(span, spans, context), *_period(span, spans, context)):
                 spans.insert(hidden, span)
     for span in spans.of("aside"):
-        if len(span.words) < 3 and span.after.role:
-            span.after.lead = span.lead + span.after.lead
+        texts = tuple(word.text for word in span.words)
+        if span.after.role and all("filler" in context.vocabulary.roles(text) for text in texts):
+            span.after.lead = span.lead + texts + span.after.lead
         drop(span)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from insight_agents.planner.local.spans import AND, RANKS, Span, Spans
 
+_POINTERS = ("their", "its", "it", "they", "those", "them")
 _LINKS = ("versus", "change", "share", "not", "test")
 
 
@@ -70,6 +71,9 @@ def _is_another(first: Sequence[Span], second: Sequence[Span]) -> bool:
     """A second question differs from the first in its shape or in its period."""
     opener = second[0]
     if not opener.led_by("and", "?", ".", "also", ";", "plus"):
+        return False
+    points_back = any(s.role == "reference" or s.led_by(*_POINTERS) for s in second)
+    if _has(first, *RANKS) and points_back:
         return False
     groups = [{s.meaning for s in side if s.role == "dimension"} for side in (first, second)]
     if _has(second, *RANKS) and groups[1] and opener.role in (*RANKS, "dimension", "number"):

@@ -11,13 +11,14 @@ from insight_agents.planner.local.clauses import clauses
 from insight_agents.planner.local.compose.composer import compose
 from insight_agents.planner.local.compose.edits import edit, is_follow_up
 from insight_agents.planner.local.context import OUT_OF_SCOPE, Context, Refusal, not_understood
+from insight_agents.planner.local.resolve.labels import GOODS
 from insight_agents.planner.local.resolve.resolver import resolve
 from insight_agents.planner.local.spans import RANKS, Span, Spans, drop
 from insight_agents.planner.local.tagging import Tagged
 
 SURE = 0.9
 _ASKING = ("metric", "verb", "dimension", "count", "money", "versus", "change", "share")
-_BARE_EDITS = ("all", "overall", "total", "combined", "chart", "plot", "graph")
+_BARE_EDITS = ("all", "overall", "total", "combined", "chart", "plot", "graph", "list", "which")
 
 
 def plan_figures(tagged: Tagged, brief: Brief) -> list[Plan]:
@@ -102,8 +103,10 @@ def _request(spans: Spans, context: Context, bases: Sequence[Plan]) -> list[Plan
 
 def _asks(span: Span, spans: Spans) -> bool:
     """Whether a question with this span is a request for figures, and not only a name or a date."""
-    is_weighed = span.meaning in ("sold", "more") or (span.family and spans.has(*RANKS))
+    is_weighed = span.meaning in ("sold", "more") or (
+        span.dimension in GOODS and span.follows("number", *RANKS)
+    )
     is_valued = span.led_by("much", "split", "breakdown") or spans.says("total")
     # A product with a period, as typed into a search box, asks for its sales.
-    is_valued |= span.dimension in ("product", "sku", "category") and spans.has("period")
+    is_valued |= span.dimension in GOODS and spans.has("period")
     return span.role in _ASKING or is_weighed or (span.role in ("member", "period") and is_valued)

@@ -108,6 +108,8 @@ class Tagged:
     def _barred(self, at: int, senses: Senses) -> tuple[str, ...]:
         """The ways in which this word may not be passed over."""
         text, chance = self.words[at].text, self.chances[at]
+        if (at, at + 1) in self.names and self.words[at].raw.isupper() and len(text) > 1:
+            return ("filler",)
         if "filler" in senses or not text.isalnum():
             return ()
         if chance["filler"] + chance["aside"] <= _SURE_FILLER or text in _EXCLUDING:
@@ -116,9 +118,10 @@ class Tagged:
         return ("filler",) if senses.keys() & _WEIGHTY or text.isdigit() or is_name else ()
 
     def _penalty(self, at: int, role: str, senses: Senses) -> float:
-        if role == "member" and "filler" in senses:
+        if role == "member" and senses.keys() & {"filler", "high", "low"}:
             beside = self.chances[max(at - 1, 0) : at] + self.chances[at + 1 : at + 2]
-            return 0 if any(chance["member"] > 0.5 for chance in beside) else _UNLIKELY
+            is_named = (at, at + 1) in self.names or any(c["member"] > 0.5 for c in beside)
+            return 0 if is_named else _UNLIKELY * (1 if "filler" in senses else 3)
         is_odd = role in ("period", "number") and not _could_be(role, self.words[at], senses)
         return 2 * _UNLIKELY if senses and is_odd else 0
 
@@ -178,25 +181,33 @@ def tag(text: str, context: Context, encoder: Encoder) -> Tagged:
 
 
 def whole_names(words: Sequence[Word], context: Context) -> list[tuple[int, int]]:
-    """Where members are named. "In" is Indiana only in capitals, and "us" only after "the"."""
-    texts, vocabulary = [word.text for word in words], context.vocabulary
-    is_shouted = all(word.raw == word.raw.upper() for word in words)
-
-    def is_meant(start: int, end: int) -> bool:
+    """Where members are named, leaving out everyday words that spell a name by accident."""
+    texts = [word.text for word in words]
+    found = []
+    for start, end in context.index.whole_names(texts):
         own = texts[start:end]
-        if len(own) > 1 and all(text in vocabulary.words for text in own):
-            return all(context.index.has_word(text) for text in own if text.isalnum())
-        if len(own) == 1 and vocabulary.roles(own[0]).keys() & {"verb", "filler", "change"}:
-            # Stock corrections are often entered as products called "returned" or "check".
-            is_note = all(fit.dimension == "product" for fit in context.find(own[0]))
-            if is_note and (words[start].raw.islower() or not start):
-                return False
-        if len(own) > 1 or len(own[0]) > 3 or "filler" not in vocabulary.roles(own[0]):
-            return True
-        is_capitals = words[start].raw.isupper() and not is_shouted and own != ["i"]
-        return is_capitals or texts[start - 1 : end] == ["the", "us"]
+        if not all(text in context.vocabulary.words for text in own):
+            is_meant = True
+        elif len(own) > 1:  # "on line" is not Online
+            is_meant = all(context.index.has_word(text) for text in own if text.isalnum())
+        else:
+            is_meant = _is_word_meant(words, start, context)
+        found += [(start, end)] * is_meant
+    return found
 
-    return [name for name in context.index.whole_names(texts) if is_meant(*name)]
+
+def _is_word_meant(words: Sequence[Word], at: int, context: Context) -> bool:
+    word, fits = words[at], context.find(words[at].text)
+    senses = context.vocabulary.roles(word.text).keys()
+    if senses & {"high", "low"}:  # "top" is not Tops
+        return any(name.casefold() == word.text for fit in fits for name in fit.names)
+    if "filler" in senses and len(word.text) <= 3:  # "in" is Indiana only in capitals
+        is_shouted = all(other.raw == other.raw.upper() for other in words)
+        is_country = word.text == "us" and at > 0 and words[at - 1].text == "the"
+        return is_country or (word.raw.isupper() and not is_shouted and word.text != "i")
+    # Stock corrections are often entered as products called "returned" or "check".
+    is_note = senses & {"verb", "filler", "change"} and all(f.dimension == "product" for f in fits)
+    return not (is_note and (word.raw.islower() or at == 0))
 
 
 def _is_misspelt_name(text: str, context: Context) -> bool:

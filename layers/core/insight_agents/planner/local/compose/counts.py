@@ -1,5 +1,6 @@
 """Finds what "how many" counts."""
 
+from insight_agents.domain.plan import Summary
 from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.compose.metrics import count_of
 from insight_agents.planner.local.context import not_understood
@@ -44,7 +45,8 @@ def _count_unsaid(count: Span, draft: Draft) -> None:
     base = None if draft.spans.has("verb") else draft.base
     count.becomes("metric", "units")
     if base and base.having and base.dimensions and not draft.spans.has("member"):
-        count.meaning, count.counted = count_of(base.dimensions[0]), base.dimensions[0]
+        draft.summary = Summary(fn="count")
+        use(count)
     elif base and base.metrics and base.metrics[0] in _COUNTS:
         count.meaning = base.metrics[0]
 

@@ -184,10 +184,18 @@ def _shape(plan: Plan, new: Plan, draft: Draft) -> Update:
         "share_of": new.share_of or plan.share_of,
     }
     is_same = (plan.dimensions, plan.grain) == (new.dimensions, new.grain)
-    if new.summary and is_same and not new.having:
+    if new.summary and (is_same or not (new.dimensions or new.grain)) and not new.having:
         return update | {"summary": new.summary}
     if new.summary or (draft.groups and (new.order or new.having) and not is_same):
         return update | {name: getattr(new, name) for name in _SHAPE} | {"compare": new.compare}
+    if plan.summary and plan.summary.fn == "count" and spans.had("share") and not draft.groups:
+        share = plan.summary.model_copy(update={"fn": "count_share"})
+        return {"summary": share}
+    is_listed = spans.says("list", "which", "show", "name") and {s.role for s in spans.all} <= {
+        "reference"
+    }
+    if plan.summary and is_listed:  # "list them"
+        return {"summary": None}
     is_bare = not (new.period or new.filters or draft.all_time or draft.metrics or new.transforms)
     is_total = is_bare and spans.says("total", "combined", "altogether")
     if draft.groups and not is_same:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from insight_agents.augmenter import calendar, periods
 from insight_agents.domain.plan import Period
 from insight_agents.planner.local.context import Context, not_understood
-from insight_agents.planner.local.spans import GRAINS, Span, Spans, drop
+from insight_agents.planner.local.spans import GRAINS, RANKS, Span, Spans, drop
 from insight_agents.planner.local.words import Word, as_read, read_number
 
 Pair = tuple[Period, Period]
@@ -133,6 +133,10 @@ def _filler(texts: Sequence[str]) -> list[Word]:
 def _mend(spans: Spans, context: Context) -> None:
     """Puts right the edges of periods, which is where the tagger most often slips."""
     drop(*(s for s in spans.of("period") if all(word.text in _SMALL for word in s.words)))
+    for span in spans.of("period"):  # "our best week, and the sessions that week"
+        is_pointer = span.words[0].text == "that"
+        if is_pointer and spans.has(*RANKS) and spans.first("dimension", span.words[-1].text):
+            drop(span)
     for span in spans.each("period"):
         _take_opener(span)
         if not reads(span.words, context):
@@ -193,7 +197,8 @@ def _parts(span: Span, context: Context) -> list[Span]:
     while at < len(words):
         is_link = words[at].text in _LINKS
         ends = () if parts and is_link else range(min(len(words), at + periods.MAX_WORDS), at, -1)
-        if end := next((end for end in ends if reads(words[at:end], context)), None):
+        whole = (end for end in ends if words[end - 1].text not in _LINKS)
+        if end := next((end for end in whole if reads(words[at:end], context)), None):
             parts.append(Span("period", "", words[at:end], span.start + at, tuple(lead)))
             lead, at = [], end
         elif is_link or words[at].text in _SMALL:

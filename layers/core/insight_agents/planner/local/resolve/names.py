@@ -75,7 +75,8 @@ def _resolve(span: Span, spans: Spans, context: Context) -> None:
     span.meaning, labels = "", labels_of(span, context)
     found = _find(span, labels, context)
     if not any(fit.whole for fit in found):
-        found = _shortened(span, context) or found
+        is_filler = "filler" in span.senses and len(span.text) < 4
+        found = [] if is_filler else _shortened(span, context) or found
     if known := span.senses.get("member"):
         is_calendar = known.startswith(("weekday", "day_type")) and not labels
         if is_calendar or not any(fit.whole for fit in found):
