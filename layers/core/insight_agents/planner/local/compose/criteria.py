@@ -88,7 +88,12 @@ def _implied(phrase: Superlative, draft: Draft) -> str:
         return "asp"
     is_timed = {"hour", "weekday"} & set(draft.groups)
     is_ordered = is_timed and any(verb.text.startswith("order") for verb in spans.of("verb"))
-    if word.meaning == "busy" or is_ordered or spans.says(*HABITS) or word.words[-1].text in HABITS:
+    if (
+        word.meaning == "busy"
+        or is_ordered
+        or spans.says(*HABITS, "uses")
+        or word.words[-1].text in HABITS
+    ):
         return "orders" if is_offered("orders", draft.catalogue) else "sales"
     if base and base.order and base.order.by in METRICS and not draft.implied:
         return base.order.by
@@ -137,5 +142,6 @@ def _by_change(phrase: Superlative, change: Span, metric: str, draft: Draft) -> 
         if not descending:
             raise beyond("the smallest change in either direction")
         draft.also_ranked.append(Order(by=metric, of=aspect, descending=False))
-    change.meaning = "change"
+    for span in spans.of("change"):
+        span.meaning = "change"
     return descending, aspect

@@ -56,7 +56,7 @@ def settle_time(draft: Draft) -> None:
 
 
 def _each_ranked(spans: Spans) -> None:
-    """ "The top three in Spain and in Italy", or "and the top three in Italy", are three for each."""
+    """ "The top three in Spain and in Italy" are three for each."""
     named = [span for span in spans if span.role in ("member", "period")]
     for span in named if spans.has(*RANKS) else ():
         twin = next(
@@ -122,7 +122,7 @@ def _describes(span: Span, draft: Draft) -> bool:
         s.statistic for s in spans.all
     ):
         return True  # "line by line" is how an average is taken anyway
-    if span.is_governed or span.text in ("where", "when"):
+    if span.is_governed or span.text in ("where", "when") or span.before.role == "share":
         return False
     if span.meaning not in _EVERYDAY:
         is_shop = span.text in ("store", "shop", "site", "market") and span.led_by(

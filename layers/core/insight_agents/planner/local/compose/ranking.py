@@ -194,9 +194,8 @@ def _ranked(phrase: Superlative, draft: Draft) -> Span | None:
     if phrase.noun in groups:
         return phrase.noun
     asked = [s for s in groups if s.led_by(*WHICH) or s.text in ("who", "where", "when")]
-    if free := asked or [
-        span for span in groups if not span.led_by(*_WITHIN) and not _is_paired(span)
-    ]:
+    outer = {span.meaning for span in groups if span.led_by(*_WITHIN)}
+    if free := asked or [s for s in groups if s.meaning not in outer and not _is_paired(s)]:
         return free[0]
     is_tail = groups and groups[0].start < phrase.word.start and draft.spans.has("metric")
     if (not is_tail or phrase.word.meaning == "sold") and (unsaid := _unsaid(phrase, draft)):
@@ -224,6 +223,12 @@ def _unsaid(phrase: Superlative, draft: Draft) -> Span | None:
             return span.implies("dimension", product)
         if span.dimension == "weekday" and is_ranked and not draft.groups:
             return span.implies("dimension", "day")
+    if spans.says("who") and not (draft.groups or draft.inherits_rows):
+        return word.implies("dimension", "customer")
+    listed = [r for r in draft.filters if r.kind == "members" and len(r.members) > 1]
+    listed = [rule for rule in listed if not rule.exclude and not draft.groups]
+    if len(listed) == 1 and spans.says("which") and not draft.inherits_rows:
+        return word.implies("dimension", listed[0].dimension)  # "of A, B and C, which is best"
     if (value := spans.first("metric", "order_value", "basket_size")) in phrase.modifiers and value:
         value.meaning = PER_ORDER[value.meaning]
         return value.implies("dimension", "order")
@@ -251,7 +256,7 @@ def _unsaid(phrase: Superlative, draft: Draft) -> Span | None:
 
 def _limit(phrase: Superlative, ranked: Span | None, draft: Draft) -> None:
     spans, base = draft.spans, draft.base
-    number = phrase.number or spans.find(lambda span: span.number and not span.number.percent)
+    number = phrase.number or spans.find(lambda span: _is_size(span, ranked))
     if read_places(draft):
         return
     ordinal = phrase.ordinal or spans.first("ordinal")
@@ -276,6 +281,12 @@ def _limit(phrase: Superlative, ranked: Span | None, draft: Draft) -> None:
         draft.limit = (
             PLURAL if spans.says("ones") and not base.limit else 1 if is_one else base.limit
         )
+
+
+def _is_size(span: Span, ranked: Span | None) -> bool:
+    """Whether a number away from the superlative says how many rows are wanted."""
+    is_others = span.after.role == "dimension" and not span.after.lead and span.after is not ranked
+    return bool(span.number and not span.number.percent and not is_others)
 
 
 def _is_choice(phrase: Superlative, ranked: Span, draft: Draft) -> bool:

@@ -135,6 +135,8 @@ def _absent(denial: Span, draft: Draft) -> None:
     """ "Products that didn't sell in May", "bought in 2021 but not in 2022"."""
     spans, owner, parts = draft.spans, _owner(denial), _predicate(denial)
     affirmed = denial.earlier(lambda s: s.is_a("verb", "sold") or s.is_a("metric", "sales"))
+    placed = denial.earlier(lambda span: span.entity == "order" and span is not owner)
+    affirmed = affirmed or placed
     is_contrast = denial.led_by(*_CONTRASTS) or "but" in denial.text
     is_twin = denial.before.role == "member" and denial.before.dimension == denial.after.dimension
     is_second = bool(affirmed or is_twin) and is_contrast and denial.text in _NEVER
@@ -146,7 +148,7 @@ def _absent(denial: Span, draft: Draft) -> None:
         return
     if has_verb and not owner and spans.says("what", "whats"):
         owner = spans.insert(denial.implies("dimension", "product", "which"))
-    if has_verb and owner and not affirmed and owner.after.led_by(*_ASKING):
+    if has_verb and owner and not affirmed and _has_subject(owner):
         # "Which products did customers in Spain never buy"
         between = [span for span in spans if owner.start < span.start < denial.start]
         parts += [span for span in between if span.role == "member" or span.entity == "customer"]
@@ -166,10 +168,16 @@ def _absent(denial: Span, draft: Draft) -> None:
     periods = [span.period for span in dated] or [_unsaid(denial, members, is_second, draft)]
     for period in periods:
         _keep(draft, owner, period, filters, exclude=True)
-    use(denial, *parts)
+    use(denial, *parts, placed if placed and placed.role == "dimension" else None)
     if spans.has("share") and is_second and owner.after.led_by("who", "that"):
         draft.share_of = Scope(filters=merged(spans.of("member"), draft))
     draft.all_time = not spans.has("period")
+
+
+def _has_subject(owner: Span) -> bool:
+    """Whether someone else does the buying: "products that Spain has not ordered"."""
+    after = owner.after
+    return after.led_by(*_ASKING) or (after.role == "member" and after.led_only_by("that", "which"))
 
 
 def _unsaid(denial: Span, members: list[Span], is_second: bool, draft: Draft) -> Period | None:
@@ -213,7 +221,7 @@ def _in_every(draft: Draft) -> None:
         number = span.before if span.follows("number") else None
         first = number or span
         known = draft.catalogue.dimension(span.meaning)
-        if not first.led_by("every", "all"):
+        if not first.led_by("every", "all") and not (number and first.led_by("each")):
             continue
         is_bought = first.before.is_a("verb", "sold")
         if number and number.number and known and number.number.value == known.count:
@@ -285,7 +293,8 @@ def _only(draft: Draft) -> None:
 def _both(draft: Draft) -> None:
     """ "Customers who bought in both 2021 and 2022", "orders with both A and B"."""
     for first in draft.spans:
-        links, second = [], first.after
+        links: list[Span] = []
+        second = first.after
         while second.is_a("edit", "add", "same") or second.is_a("verb", "sold", "again"):
             links, second = [*links, second], second.after
         owner = _owner(first)
@@ -295,7 +304,7 @@ def _both(draft: Draft) -> None:
         is_bought = owner.entity in ("customer", "order") and first.dimension in GOODS
         is_bought &= first.before.is_a("verb", "sold") or first.before.used
         is_bought |= bool(owner.counted) and first.dimension == "product"
-        is_said = first.led_by("both") or links or second.led_by("also", "again")
+        is_said = first.led_by("both") or links or second.led_by("also", "again", "well")
         is_said = is_said or draft.spans.next_word(second) == "both"
         is_joint = owner.entity in ("customer", "order", "product") or _buyer(first, draft.spans)
         if draft.spans.has(*RANKS) and first.led_by("both") and not first.before.is_a("verb"):
@@ -336,8 +345,8 @@ def _holding(spans: Spans) -> None:
         member = (verb or owner).after
         is_linked = owner.after.led_by("who", "that", "which", "with", "including", "having")
         is_linked |= bool(verb and verb.text.startswith("contain"))
-        is_asked = owner.earlier(lambda span: span.role in ("metric", "dimension"))
-        is_asked = is_asked or (owner.led_by("much") and member.later(lambda s: s.role == "verb"))
+        is_asked = bool(owner.earlier(lambda span: span.role in ("metric", "dimension")))
+        is_asked |= owner.led_by("much") and bool(member.later(lambda span: span.role == "verb"))
         is_rows = owner.counted or owner.is_governed
         is_whole = owner.entity in ("customer", "order") and not is_rows
         if owner.entity and is_whole and is_asked and is_linked and member.dimension in GOODS:

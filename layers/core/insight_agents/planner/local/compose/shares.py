@@ -218,7 +218,7 @@ def _pareto(draft: Draft) -> None:
     """ "How many products make up 80% of sales"."""
     spans = draft.spans
     target = spans.find(lambda span: span.number and span.number.percent)
-    counted = spans.find(lambda span: span.counted)
+    counted = spans.find(lambda span: span.counted or span.text == "how many")
     if not target or not target.number or not (counted or draft.groups):
         return
     shown = [span for span in spans.of("metric") if span is not counted]
@@ -227,8 +227,8 @@ def _pareto(draft: Draft) -> None:
     draft.having.append(Condition(metric=metric, op="<=", value=value, of="cumulative_share"))
     draft.order, draft.limit = Order(by=metric), None
     use(target, counted, *spans.of("ordinal", "1"))
-    if counted and counted.counted:
-        draft.summarise(counted.counted, Summary(fn="count"))
+    if counted and (counted.counted or draft.groups):
+        draft.summarise(counted.counted or draft.groups[0], Summary(fn="count"))
     elif spans.had("share") and draft.named and draft.named[0].before.role == "share":
         draft.summarise(draft.named[0].meaning, Summary(fn="count_share"))
     else:

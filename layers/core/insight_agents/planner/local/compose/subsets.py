@@ -77,7 +77,8 @@ def _extent(phrase: Superlative) -> list[Span]:
     if not phrase.noun:
         first = parts[0].before if parts[0].before.role == "verb" else parts[0]
         noun = first.before
-        if noun.role != "dimension" or not first.led_by("that", "which", "who", "with"):
+        is_described = first.led_by("that", "which", "who", "with") or noun.led_by("whichever")
+        if noun.role != "dimension" or not is_described:
             return []
         opening = [noun.before] * noun.follows("number") + [noun] + [first] * (first not in parts)
         return opening + parts

@@ -40,23 +40,14 @@ def superlatives(spans: Spans) -> list[Superlative]:
 
 def settle_nouns(spans: Spans) -> None:
     """Says which of "most products" and "top customers" is a measure and which a group."""
-    for span in spans.of("metric", "units"):
-        if span.text in ("items sold", "items ordered") and span.lead[-1:] == ("which",):
-            noun, verb = span.implies("dimension", "product", "which"), span.implies("verb", "sold")
-            noun.words, verb.words, verb.start = span.words[:1], span.words[1:], span.start + 1
-            spans.swap(span, [noun, verb])
-        elif span.text.startswith("item") and span.before.meaning == "price":
-            span.becomes("dimension", "product")  # "the most expensive item"
+    _items(spans)
     for phrase in superlatives(spans):
         _movers(phrase, spans)
         noun, after = phrase.noun, phrase.word.after
         if phrase.word.text in _AMOUNTS and after.entity and after.after.role == "test":
             after.role, after.counted = "metric", after.entity  # "most orders over 100"
             continue
-        before = phrase.word.before
-        if before.is_a("dimension", "order") and before.is_plural and not before.is_governed:
-            if before.earlier(lambda span: span.role == "dimension" and span.led_by(*WHICH)):
-                before.becomes("metric", "orders")  # "at what hour do orders peak"
+        _measure_before(phrase.word)
         if not noun or not noun.entity:
             continue
         _measure_after(noun)
@@ -66,6 +57,25 @@ def settle_nouns(spans: Spans) -> None:
             noun.senses = {}
         else:
             noun.becomes("dimension", noun.entity)
+
+
+def _items(spans: Spans) -> None:
+    """ "Which items sold" lists products, though "items sold" is a measure."""
+    for span in spans.of("metric", "units"):
+        if span.text in ("items sold", "items ordered") and span.lead[-1:] == ("which",):
+            noun, verb = span.implies("dimension", "product", "which"), span.implies("verb", "sold")
+            noun.words, verb.words, verb.start = span.words[:1], span.words[1:], span.start + 1
+            spans.swap(span, [noun, verb])
+        elif span.text.startswith("item") and span.before.meaning == "price":
+            span.becomes("dimension", "product")  # "the most expensive item"
+
+
+def _measure_before(word: Span) -> None:
+    """In "at what hour do orders peak", orders are what the hours are ranked by."""
+    span = word.before
+    is_count = span.is_a("dimension", "order") and span.is_plural and not span.is_governed
+    if is_count and span.earlier(lambda other: other.role == "dimension" and other.led_by(*WHICH)):
+        span.becomes("metric", "orders")
 
 
 def _movers(phrase: Superlative, spans: Spans) -> None:
