@@ -15,7 +15,7 @@ from insight_agents.workflow.state import Json
 from insight_local.runner import ExecutionFailed, Runner
 from insight_statemachine import machines
 
-__all__ = ["DEFAULT", "DEMO", "choose_shop", "invoke", "local_service", "warm_up"]
+__all__ = ["DEFAULT", "DEMO", "choose_shop", "invoke", "local_service", "own_shop", "warm_up"]
 
 DEFAULT = "default"
 
@@ -52,14 +52,22 @@ def warm_up(deps: Deps) -> None:
     Thread(target=open_models).start()
 
 
-def choose_shop(deps: Deps, name: str | None, today: date | None = None) -> str:
-    """The named shop; else the user's default or only one; else, while they have none, the demo."""
+def own_shop(deps: Deps, name: str | None, otherwise: str = DEFAULT) -> str:
+    """The named shop; else the user's default or only one; else, while they have none, another."""
+    if name is not None:
+        return name
     own = [shop for shop in deps.shops.names() if shop != DEMO]
-    if name is None and len(own) > 1 and DEFAULT not in own:
+    if len(own) > 1 and DEFAULT not in own:
         raise InvalidInput(f"You have several shops: {', '.join(own)}. Choose one with --shop.")
-    name = name or (DEFAULT if DEFAULT in own else next(iter(own), DEMO))
+    return DEFAULT if DEFAULT in own else next(iter(own), otherwise)
+
+
+def choose_shop(deps: Deps, name: str | None, today: date | None = None) -> str:
+    """A shop that can be asked: the user's own, or while they have none, the demo."""
+    name = own_shop(deps, name, otherwise=DEMO)
     if name == DEMO:
         ensure_demo(deps, today or date.today())
-    elif name not in own:
-        raise NotFound(f"There is no shop {name!r}. You have: {', '.join([*own, DEMO])}.")
+    elif not deps.shops.exists(name):
+        known = ", ".join(dict.fromkeys([*deps.shops.names(), DEMO]))
+        raise NotFound(f"There is no shop {name!r}. You have: {known}.")
     return name

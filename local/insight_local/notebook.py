@@ -21,7 +21,7 @@ from insight_agents.generator.format import cell
 from insight_agents.loading.options import LoadOptions
 from insight_agents.loading.report import LoadReport
 from insight_agents.settings import Settings
-from insight_local.app import DEFAULT, DEMO, choose_shop, local_service
+from insight_local.app import choose_shop, local_service, own_shop
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,10 +51,9 @@ class Shop:
         """Loads files or folders, all or nothing, and makes the shop if it is new."""
         from insight_agents.loading.load import load_files
 
-        store = self._service.deps.shops
-        name = self._name or (self.name if set(store.names()) - {DEMO} else DEFAULT)
+        deps = self._service.deps
         files = [Path(path).expanduser() for path in paths]
-        return load_files(store, name, files, options or LoadOptions())
+        return load_files(deps.shops, own_shop(deps, self._name), files, options or LoadOptions())
 
     def ask(self, question: str, *, conversation: str | None = None) -> "Reply":
         """Starts a conversation, unless one is named. `Reply.ask` follows it up."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from insight_agents.errors import InvalidInput
+from insight_local.app import own_shop
 
 if TYPE_CHECKING:
     from insight_agents.loading.report import LoadReport
@@ -97,16 +98,6 @@ def _correction(words: str) -> tuple[str, str]:
 def _show_progress(message: str) -> None:
     if sys.stderr.isatty():
         click.secho(_CLEAR_LINE + message, dim=True, nl=False, err=True)
-
-
-def own_shop(deps: "Deps", name: str | None) -> str:
-    """The named shop; else the user's only one; else the default."""
-    if name is not None:
-        return name
-    own = [shop for shop in deps.shops.names() if shop != "demo"]
-    if len(own) > 1 and "default" not in own:
-        raise InvalidInput(f"You have several shops: {', '.join(own)}. Choose one with --shop.")
-    return own[0] if len(own) == 1 else "default"
 
 
 @click.command()

@@ -2,7 +2,7 @@
 
 import click
 
-from insight_local.cli.load import own_shop
+from insight_local.app import own_shop
 
 
 @click.command()

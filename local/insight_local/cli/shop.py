@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from insight_agents.errors import InvalidInput
-from insight_local.cli.load import own_shop
+from insight_local.app import own_shop
 
 if TYPE_CHECKING:
     from insight_agents.domain.catalogue import Catalogue

@@ -99,7 +99,7 @@ def _superlative(view: View) -> str:
 
 def _ranking(view: View) -> Iterator[str]:
     plan, rows, kind = view.plan, view.rows, view.kind_of()
-    order, (ref, column) = _order(view), _lead(view)
+    order, (ref, _) = _order(view), _lead(view)
     count = f"{len(rows):,} " if len(rows) > 1 else ""
     nouns = count + fmt.plural(kind, len(rows))
     if order.by in validate.groupings(plan):
