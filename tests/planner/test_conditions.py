@@ -7,7 +7,7 @@ PLANS = {
         "sales by product product!=(sales by product discount>0)"
     ),
     "how many orders had no discount": ("orders order!=(sales by order discount>0)"),
-    "customers who never spent more than 100 on an order": (
+    "customers who never spent over 100 on an order": (
         "sales by customer customer!=(sales by customer order=(sales by order having sales>100))"
     ),
     "countries that didn't reach 1000 in sales": ("sales by country having sales<1000"),
@@ -33,8 +33,8 @@ PLANS = {
     "for each country, what share of orders are over 50": (
         "sales by country,order having sales>50 count_share(country)"
     ),
-    "sales of orders over 50 vs orders under 50": (
-        "sales order=(sales by order having sales>50) | sales order=(sales by order having sales<50)"
+    "sales of orders over 5 vs orders under 5": (
+        "sales order=(sales by order having sales>5) | sales order=(sales by order having sales<5)"
     ),
     "average order value excluding loss-making orders": (
         "aov order=(profit by order having profit>=0)"

@@ -59,6 +59,9 @@ def _extreme_line(word: Span, draft: Draft) -> None:
         metric.statistic = "max" if word.role == "high" else "min"  # "whose top price is over 5"
         metric.absorb(word)
         return
+    if metric.entity == "line" and line.role == "metric" and not (line.lead or metric.is_plural):
+        metric, line = line, metric  # "the highest single-line sales"
+        metric.lead, line.lead = (), ("on",)
     is_on_line = line.entity == "line" and not line.is_plural and line.led_by("on", "in", "for")
     is_one = metric.role == "metric" and not (metric.lead or (metric.is_plural and not is_on_line))
     if is_one and (is_on_line or metric.text.startswith("line ")) and word.meaning == "top":

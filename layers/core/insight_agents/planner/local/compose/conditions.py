@@ -13,6 +13,7 @@ from insight_agents.domain.plan import (
     Summary,
 )
 from insight_agents.planner.local.compose.draft import Draft, column, listing
+from insight_agents.planner.local.compose.filters import merged
 from insight_agents.planner.local.compose.metrics import (
     LAG,
     PER_ORDER,
@@ -37,7 +38,7 @@ from insight_agents.planner.local.compose.tests import (
 )
 from insight_agents.planner.local.context import beyond, not_understood
 from insight_agents.planner.local.resolve.labels import GOODS
-from insight_agents.planner.local.spans import GRAINS, RANKS, Span, Spans, use
+from insight_agents.planner.local.spans import AND, GRAINS, RANKS, Span, Spans, use
 from insight_agents.planner.local.words import Number
 
 _OPPOSITE: dict[Operator, Operator] = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "=": "!="}
@@ -57,6 +58,24 @@ def read_conditions(draft: Draft) -> None:
         rival = subject.meaning
         _place(test, subject, draft)
     _check_possible(draft.having)
+    if draft.summarised and draft.having and draft.spans.has("share"):
+        _of_everyone(draft.summarised, draft)
+
+
+def _of_everyone(entity: str, draft: Draft) -> None:
+    """Those who bought tea twice are a share of all customers, not of those who bought tea."""
+    noun = next((span for span in draft.spans.all if span.counted), None)
+    parts = [s for s in draft.spans.of("member") if s.meaning == "test" or s.dimension in GOODS]
+    parts = [span for span in parts if noun and span.start >= noun.end]
+    if not parts or (entity not in ("customer", "order") and parts[0].meaning != "test"):
+        return
+    rules = merged(parts, draft)
+    plan = listing(entity, filters=rules, having=draft.having, derived=draft.derived)
+    use(*parts[1:])
+    parts[0].meaning, parts[0].lead = "test", ("is",)
+    parts[0].filters = [SubsetFilter(dimension=column(entity), plan=plan)]
+    draft.metrics, draft.having, draft.tested = [count_of(entity)], [], []
+    draft.summary = draft.summarised = None
 
 
 def _retest(test: Test, draft: Draft) -> bool:
@@ -120,6 +139,7 @@ def _place(test: Test, subject: Span, draft: Draft) -> None:
     is_line = entity == "line" or not (
         entity or draft.spans.has("dimension") or draft.inherits_rows
     )
+    is_line |= not entity and subject.led_by("where", "when") and not draft.inherits_rows
     is_line |= bool(unit and unit.entity == "line")
     never = _never(test)
     is_line |= bool(never and first.before.is_a("verb", "sold") and test.meaning == "profit")
@@ -260,15 +280,20 @@ def _on_groups(
         return [SubsetFilter(dimension=column(entity), plan=plan, exclude=bool(denial))]
     if draft.summarised not in (None, entity):
         raise beyond("a test on that kind of average or count")
+    if owner and owner.counted and entity not in GRAINS and draft.spans.find(_is_added):
+        plan = listing(str(entity), metric, having=conditions, derived=draft.derived)
+        return [SubsetFilter(dimension=str(entity), plan=plan)]
     draft.having += conditions
     draft.tested.append(metric)
     if entity in ("customer", "order"):
         _bought_too(test, entity)
     if owner and entity and owner.counted:
         draft.summarise(entity, Summary(fn="count"))
-        use(owner, *draft.spans.of("verb", "sold"))
+        buyers = draft.spans.of("dimension", "customer")  # "from Corporate customers"
+        use(owner, *draft.spans.of("verb", "sold"), *(s for s in buyers if s.follows("member")))
     elif owner and entity:
         owner.becomes("dimension", entity)
+        owner.lead = ("list",) if owner.led_by("an") and entity == "order" else owner.lead
     return []
 
 
@@ -276,10 +301,17 @@ def _bought_too(test: Test, entity: str) -> None:
     """Who "bought tea and spent over 100" may have spent it on anything."""
     first = test.spans[0]
     first = first.before if first.before.role in ("verb", "metric") and not first.lead else first
-    goods = first.before
-    if first.led_by("and") and goods.role == "member" and goods.dimension in GOODS:
-        plan = listing(entity, filters=goods.filters)
-        goods.filters = [SubsetFilter(dimension=entity, plan=plan)]
+    verb = test.spans[-1].later(lambda span: span.is_a("verb", "sold"))
+    for goods in (first.led_by("and") and first.before, verb and verb.after):
+        if goods and goods.role == "member" and goods.dimension in GOODS:
+            plan = listing(entity, filters=goods.filters)
+            goods.filters = [SubsetFilter(dimension=entity, plan=plan)]
+
+
+def _is_added(span: Span) -> bool:
+    """A figure that is wanted beside a count: "and their total value"."""
+    is_listed = span.role == "metric" and span.led_by(*AND) and span.led_by("their", "total")
+    return is_listed and span.after.role not in ("test", "number")
 
 
 def _own_scope(test: Test, spans: Spans) -> dict[str, object]:

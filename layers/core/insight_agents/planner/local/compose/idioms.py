@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from insight_agents.domain.plan import Condition, SubsetFilter
+from insight_agents.planner.local.compose.draft import listing
 from insight_agents.planner.local.compose.metrics import count_of
 from insight_agents.planner.local.compose.subsets import KINDS
 from insight_agents.planner.local.compose.tests import DENIED
@@ -27,6 +29,11 @@ def read_idioms(spans: Spans) -> None:
         _kind(span, spans)
     for span in spans.each("test", *_STRICT):
         _next_test(span)
+    _unmarked_count(spans)
+    for span in spans.each("metric", *KINDS):
+        _tested_kind(span, spans)
+    for span in spans.each("metric", "loss"):
+        _losses(span, spans)
     for span in spans.each("count"):
         _how_many_times(span, spans)
         _trailing_count(span, spans)
@@ -46,6 +53,8 @@ def read_idioms(spans: Spans) -> None:
         _kinds_of_customer(span)
     for span in spans.each("not"):
         _denied_test(span)
+        if span.text == "zero" and span.before.role == "metric" and span.led_by("of", "is", "was"):
+            span.role, span.number = "number", Number(0)
     for span in spans.each("metric", "order_value", "aov"):
         _order_in_units(span, spans)
 
@@ -118,6 +127,39 @@ def _how_many_times(count: Span, spans: Spans) -> None:
         spans.insert(_said(count, "dimension", unit.meaning, f"{unit.meaning}s"), count.after)
 
 
+def _unmarked_count(spans: Spans) -> None:
+    """ "Count the orders over 50", where the first word was taken for filler."""
+    noun = spans.find(lambda span: span.entity and span.is_plural)
+    is_asked = spans.all and ("count" in spans.all[0].lead or spans.tail[-1:] == ("count",))
+    if noun and is_asked and not spans.has("count", *RANKS) and not noun.led_by(*EACH):
+        spans.insert(_said(noun, "count", "count", "count"), noun)
+        noun.lead = ()
+
+
+def _tested_kind(kind: Span, spans: Spans) -> None:
+    """ "New customers who spent over 50" are customers, of that kind, with a test."""
+    test = kind.later(_is_condition)
+    is_about = test and (test.before.role == "verb" or test.led_by("with", "had", "have", "placed"))
+    if is_about and not spans.find(lambda span: span.entity and span.start < kind.start):
+        having = [Condition(metric=kind.meaning, op=">", value=0)]
+        picked = kind.implies("member", "subset", *kind.lead)
+        plan = listing("customer", kind.meaning, having=having)
+        picked.filters = [SubsetFilter(dimension="customer", plan=plan)]
+        spans.swap(kind, [picked, _said(kind, "metric", "customers", "customers")])
+
+
+def _losses(loss: Span, spans: Spans) -> None:
+    """ "Total losses" add up the lines that lost money. "Profitable and unprofitable" are sides."""
+    if loss.before.text == "profitable" and loss.lead == ("and",):
+        spans.insert(loss.implies("versus", "versus"), loss)
+    is_summed = loss.text in ("losses", "negative profits") and loss.led_by("total", "sum")
+    if is_summed and not loss.later(_is_condition) and not loss.earlier(lambda span: span.entity):
+        lines = _said(loss, "dimension", "line", "lines", "on")
+        spans.swap(
+            loss, [loss.implies("metric", "profit"), lines, *_test(loss, "below", 0, "profit")]
+        )
+
+
 def _trailing_count(count: Span, spans: Spans) -> None:
     """ "Orders over 50, how many?" counts the orders."""
     noun = spans.find(lambda span: span.entity and span.is_plural and span.start < count.start)
@@ -144,7 +186,10 @@ def _counted_kind(number: Span, spans: Spans) -> None:
     noun, value = kind.after, number.number
     is_kind = kind.meaning in ("loss", "discounted", "full_price") or kind.text == "profitable"
     is_count = value and not (value.percent or value.money) and not number.follows(*RANKS)
-    if is_kind and is_count and noun.entity in ("order", "line") and not (kind.lead or noun.lead):
+    if is_kind and is_count and noun.entity and not (kind.lead or noun.lead):
+        if noun.text.startswith("item"):
+            noun.becomes("dimension", "line")
+            noun.words, noun.senses = split("lines"), {"dimension": "line"}
         spans.swap(noun, [replace(noun), replace(kind, lead=("that",), start=noun.end)])
         drop(kind)
 
@@ -198,7 +243,9 @@ def _counted_when_tested(word: Span) -> None:
     noun = word.after
     while noun.role in ("member", "period") or (noun.meaning == "loss" and not noun.after.lead):
         noun = noun.after
-    is_share = word.role == "share" and word.after.lead[:1] == ("of",) and noun.role == "metric"
+    is_share = (
+        word.role == "share" and word.after.lead[:1] == ("of",) and not word.follows("metric")
+    )
     is_most = word.role in RANKS and word.text in _AMOUNTS and word.earlier(lambda s: s.entity)
     is_tested = noun.entity and noun.is_plural and word.later(_is_condition)
     if is_tested and (is_share or (is_most and noun.after.led_by("with", "that", "who"))):

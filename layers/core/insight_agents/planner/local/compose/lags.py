@@ -138,7 +138,7 @@ def _order_dates(spans: Spans, lag: Span) -> list[Span]:
         if span is not lag and is_stage and not span.is_plural and not span.led_by(*EACH):
             found.append(span)
         elif span.entity == "order" and span.led_by("do", "does", "an", "did", "for", "to"):
-            is_tested = span.after.role == "test" and span.after.after.after is not lag
+            is_tested = span.led_by("for") and span.later(lambda other: other.role == "test")
             use(None if is_tested else span)
     return found
 

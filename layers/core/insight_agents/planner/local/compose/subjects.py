@@ -9,6 +9,7 @@ from insight_agents.planner.local.context import Refusal, beyond, not_understood
 from insight_agents.planner.local.spans import EACH, GRAINS, Span, Spans, use
 from insight_agents.planner.local.words import Number
 
+_COUNTABLE = ("ratings", "reviews", "refunds", "discounts", "credit notes")
 _APART = [(",",), ("for",), ("on",), ("from",), ("among",), ("only",)]
 _IN_PASSING = ("from", "on", "for", "of", "among", "in", "to", "only", "were", "was", "is")
 
@@ -31,7 +32,9 @@ def subject_of(test: Test, draft: Draft) -> Span:
             return before
     is_named = before.role == "metric" and not before.entity
     if after.role == "member" and not (after.lead or is_money or test.is_percent or is_named):
-        return first.implies("metric", "units")  # "fewer than 50 dresses"
+        if not after.after.entity or after.after.lead:
+            return first.implies("metric", "units")  # "fewer than 50 dresses"
+        after = after.after  # "at least one Technology order"
     has_owner = first.earlier(lambda span: span.entity)
     if after.role == "dimension" and not after.lead and not is_money and has_owner:
         if after.meaning in GRAINS[1:] or (has_owner.entity, after.meaning) == ("order", "day"):
@@ -78,6 +81,8 @@ def _implied_by_question(test: Test, is_money: bool, draft: Draft) -> str:
         if test.bounds[0][0][0] == ">" and len(test.bounds) == 1 and not first.before.lead:
             raise Refusal("clarify", "Do you mean their price or their sales? Name one.")
         return "price"
+    if first.before.text.startswith("spen") and draft.spans.first("dimension", "campaign"):
+        draft.implied = "ad_spend"
     if first.led_by("cost", "costs"):
         return "price"
     if draft.implied in ("refunded_units", "refunds") and (is_money or test.is_percent):
@@ -108,9 +113,11 @@ def settle_subject(test: Test, subject: Span, draft: Draft) -> None:
     elif subject.role == "verb" or subject.meaning in ("discounts", "discount_rate"):
         plain = "discount_rate" if test.is_percent else "discounts"
         subject.meaning = discount_column(draft.catalogue) or plain
-    is_counted = subject.before in test.spans and subject.text.endswith(("ratings", "reviews"))
-    if is_counted and not subject.text.startswith("star"):
+    is_counted = subject.before in test.spans and subject.text in _COUNTABLE and not subject.lead
+    if is_counted and not any(number.money or number.percent for number in test.numbers):
         raise beyond(f"the number of {subject.written}")
+    if subject.text == "how many":
+        raise beyond("two counts at once: ask for each on its own")
     is_timed = any(span.text in ("before", "after") for span in test.spans)
     if is_timed and subject.meaning not in ("hour", LAG):
         raise not_understood(*test.spans)
@@ -123,10 +130,14 @@ def owner_of(test: Test, subject: Span, spans: Spans) -> Span | None:
         if not (after.counted or after.is_governed):
             after.lead = ("for",) if first.before.role in ("versus", "not") else first.lead
         return after
-    noun = first.before.before if first.before.text == "worth" else first.before
-    is_clause = first.led_only_by("that", "which", "were", "of")
-    is_clause &= bool(first.lead or not test.meaning)
-    if is_clause and noun.used and noun is not subject and noun.entity in ("order", "line"):
+    start = subject if subject is first.before else first
+    noun = start.before.before if start.before.text == "worth" else start.before
+    if (
+        noun.used
+        and noun.entity
+        and noun.before.role in ("number", "test")
+        and _describes(test, start, noun)
+    ):
         return first.implies("dimension", noun.entity, "with")  # "at least two orders over 100"
     nouns = [span for span in spans.all if span.start <= first.start and span.entity]
     is_free = test.is_side and first.before.role == "versus"  # "orders over 50 vs under 50"
@@ -134,7 +145,19 @@ def owner_of(test: Test, subject: Span, spans: Spans) -> Span | None:
     nouns = [span for span in nouns if span.role == "dimension" or not span.led_by("by")]
     if len(nouns) > 1 and nouns[-1].led_by(*EACH) and nouns[0].counted:
         return nouns[0]
+    if not nouns and test.is_side:  # "profitable vs unprofitable orders"
+        return next((s for s in spans.all if s.entity and s.is_plural and not s.lead), None)
     return nouns[-1] if nouns else None
+
+
+def _describes(test: Test, start: Span, noun: Span) -> bool:
+    """Whether a test is about the things that the one before it counts."""
+    if noun.entity == "line":
+        return start.led_only_by("that", "which", "were", "of", "with", "a", "an", "where")
+    if test.meaning:
+        return start.led_by("that", "which") and not start.led_by("and", ",")
+    is_bare = start is test.spans[0] and start.led_only_by("that", "which", "were", "of")
+    return is_bare and noun.entity == "order"
 
 
 def is_in_passing(owner: Span) -> bool:

@@ -6,7 +6,12 @@ from typing import Literal
 
 from insight_agents.domain.plan import Operator
 from insight_agents.planner.local.compose.draft import Draft
-from insight_agents.planner.local.compose.metrics import discount_column, is_per_line, metric_of
+from insight_agents.planner.local.compose.metrics import (
+    LAG,
+    discount_column,
+    is_per_line,
+    metric_of,
+)
 from insight_agents.planner.local.context import beyond, not_understood
 from insight_agents.planner.local.spans import AND, RANKS, Span, Spans, drop, use
 from insight_agents.planner.local.words import Number
@@ -31,6 +36,7 @@ DENIED = "denied"
 TRAILING = ("or", "and", "+", "plus")
 """The first words of tests that come after their number."""
 TIMES = ("times", "time")
+_NONE = ("no", "zero", "without", "0")
 _JOINS = (*AND, "but", "despite", "yet", "with", "or")
 _HAVING = ("with", "at", "had", "have", "placed", "is", "was", "used", "got", "of")
 
@@ -156,7 +162,10 @@ def _bare(spans: Spans) -> Iterator[Test]:
         )
         is_had |= before.is_a("verb", "discounted") and span.led_only_by("of", "by", "at")
         is_had |= after.is_a("metric", "rating") or after.is_a("verb", "discounted")
-        if after.number and after.led_by("to", "-") and not spans.has("sort"):
+        is_had |= after.meaning == LAG and not after.lead
+        is_pair = span.number and after.number and after.number.value == span.number.value + 1
+        is_range = after.led_by("to", "-") or (is_pair and after.lead == ("or",))
+        if after.number and is_range and not spans.has("sort"):
             yield Test([span, after], _between(span, after))
         elif (
             span.number
@@ -199,7 +208,7 @@ def _states(draft: Draft) -> Iterator[Test]:
 
 def _is_lacking(span: Span, has_rows: bool, draft: Draft) -> bool:
     """ "No refunds", "without a discount". In a follow-up, "without profit" drops a column."""
-    if span.role != "metric" or span.before.text not in ("no", "zero", "without", "0"):
+    if span.role != "metric" or span.before.text not in _NONE:
         return False
     is_shown = draft.base and metric_of(span, draft.catalogue) in draft.base.metrics
     is_testable = has_rows or _is_discount(span, draft)
@@ -231,9 +240,18 @@ def _state(span: Span, has_rows: bool, draft: Draft) -> tuple[str, Operator] | N
         return ("refunds", ">") if is_counted or (spans.has("share") and has_rows) else None
     if has_rows and _is_losing(span):
         return "profit", "<"
+    if has_rows and span.role == "metric" and span.led_by("with", "had") and _is_opposed(span):
+        return span.meaning, ">"
     is_gain = span.text == "profitable" and not spans.says("how")
     is_gain |= span.meaning == "profit" and span.before.role == "verb" and span.led_by("a", "any")
     return ("profit", ">") if is_gain and has_rows else None
+
+
+def _is_opposed(span: Span) -> bool:
+    """ "With clicks but no sales"."""
+    return any(other.text in _NONE for other in (span.after, span.after.after)) and (
+        span.after.led_by("but") or span.after.text == "but"
+    )
 
 
 def _is_losing(span: Span) -> bool:
@@ -245,6 +263,8 @@ def _is_losing(span: Span) -> bool:
         raise beyond("a turn from profit to loss: ask for each period")
     noun = span.later(lambda s: s.entity)
     is_asked = noun and span.after.led_by("on", "from") and not span.earlier(lambda s: s.entity)
+    if span.led_by("total") and span.led_by("and"):
+        return False
     is_picked = span.later(lambda s: s.role == "test" or s.meaning in ("loss", "discounted"))
     return span.is_a("metric", "loss") and not (is_asked and is_picked)
 
