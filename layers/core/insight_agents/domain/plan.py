@@ -49,6 +49,9 @@ Analysis = Literal[
 TIME = "period"
 """The name of the column that a plan's grain adds."""
 
+ANY_DAYS = -36_500
+"""Every count of days is at least this, so the test keeps the lines that have both dates."""
+
 CALENDAR = {
     "weekday": "Monday to Sunday",
     "day_type": "Weekday or Weekend",

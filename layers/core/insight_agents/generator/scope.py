@@ -4,8 +4,10 @@ from insight_agents.augmenter import calendar
 from insight_agents.domain.answer import Result
 from insight_agents.domain.catalogue import Catalogue
 from insight_agents.domain.plan import (
+    ANY_DAYS,
     TIME,
     Condition,
+    DaysBetween,
     Filter,
     MemberFilter,
     NumberFilter,
@@ -120,6 +122,8 @@ def _filter(item: Filter, plan: Plan, catalogue: Catalogue, chosen: dict[str, st
         bound = _bound(item.value, kind, fields.sole_currency(catalogue))
         return f"on lines with {column} {_OPERATORS[item.op]} {bound}"
     noun = fields.noun(item.dimension, plan, catalogue)
+    if isinstance(item, SubsetFilter) and (known := _known(item, plan, noun, catalogue)):
+        return known
     if isinstance(item, TextFilter):
         lead, members = "for", f"{fmt.plural(noun)} with “{item.text}” in the name"
     elif isinstance(item, SubsetFilter):
@@ -127,6 +131,20 @@ def _filter(item: Filter, plan: Plan, catalogue: Catalogue, chosen: dict[str, st
     else:
         lead, members = _members(item, noun)
     return f"{'excluding' if item.exclude else lead} {members}"
+
+
+def _known(item: SubsetFilter, plan: Plan, noun: str, catalogue: Catalogue) -> str | None:
+    """Words for a subset that only tells lines with a value from lines without."""
+    inner, some = item.plan, "no" if item.exclude else "a"
+    if inner.order or inner.having or inner.period != plan.period:
+        return None
+    match inner.derived, inner.filters:
+        case [], [] if item.dimension != TIME:
+            return f"with {some} known {noun}"
+        case [DaysBetween(end=end)], [NumberFilter(value=value)] if value == ANY_DAYS:
+            column = fields.noun(end, inner, catalogue)
+            return f"on {fmt.plural(noun)} with {some} {column}"
+    return None
 
 
 def _members(item: MemberFilter, noun: str) -> tuple[str, str]:
@@ -146,6 +164,9 @@ def _members(item: MemberFilter, noun: str) -> tuple[str, str]:
 
 def _subset(item: SubsetFilter, catalogue: Catalogue, chosen: dict[str, str]) -> str:
     inner = item.plan
+    is_plain = not (inner.order or inner.having or inner.filters)
+    if item.dimension == TIME and inner.period and is_plain:
+        return fmt.period(inner.period.start, inner.period.end)
     noun = fields.noun(item.dimension, inner, catalogue)
     parts = [picked_words(inner, catalogue, noun)]
     if not (inner.limit or inner.limit_share or inner.offset or inner.having):

@@ -24,6 +24,10 @@ def starts_afresh(spans: Spans) -> bool:
 
 def without_chat(spans: Spans, context: Context) -> None:
     _finish_opening(spans)
+    for slip in spans.of("unknown"):  # "how much did insta... I mean Instagram sell"
+        if slip.after.is_a("edit", "fix") and slip.after.after.role:
+            slip.after.after.lead = slip.lead
+            drop(slip.after, slip)
     for span in spans:
         if _is_container(span):
             span.becomes("metric", "units")

@@ -11,7 +11,7 @@ from insight_agents.planner.local.clauses import clauses
 from insight_agents.planner.local.compose.composer import compose
 from insight_agents.planner.local.compose.edits import edit, is_follow_up
 from insight_agents.planner.local.context import OUT_OF_SCOPE, Context, Refusal, not_understood
-from insight_agents.planner.local.resolve.labels import GOODS
+from insight_agents.planner.local.resolve.labels import GOODS, read_blanks
 from insight_agents.planner.local.resolve.resolver import resolve
 from insight_agents.planner.local.spans import RANKS, Span, Spans, drop
 from insight_agents.planner.local.tagging import Tagged
@@ -62,6 +62,7 @@ def _attempt(tagged: Tagged, brief: Brief) -> list[Plan]:
 
 def _requests(spans: Spans, tagged: Tagged) -> list[Plan]:
     context = replace(tagged.context, previous=None) if starts_afresh(spans) else tagged.context
+    read_blanks(spans, context)
     if strange := spans.of("unknown") + spans.of("judgement"):
         raise not_understood(*strange)
     bases = _bases(context.previous) if is_follow_up(spans, tagged.operations["edit"]) else []

@@ -68,6 +68,6 @@ def hints(
 def _hint(senses: Senses) -> str:
     if {"metric", "dimension"} <= senses.keys():
         return "entity"
-    if "alias" in senses:
+    if "alias" in senses or senses.keys() == {"blank"}:
         return "name"
     return "filler" if senses.keys() == {"time", "filler"} else next(iter(senses))

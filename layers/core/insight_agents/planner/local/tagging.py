@@ -70,7 +70,11 @@ class Tagged:
         for word, own in zip(self.words, self.chances, strict=True):
             senses = self.context.vocabulary.roles(word.text)
             roles = [role for role in ("filler", *senses) if role in senses and role in own]
-            role = roles[0] if roles and word.text not in ("should", "will") else None
+            role = (
+                roles[0]
+                if roles and not (word.text in ("should", "will") and word is self.words[0])
+                else None
+            )
             moved = {role: own[role] + own["judgement"], "judgement": 0.0} if role else {}
             chances.append(own | moved)
         return replace(self, chances=chances)

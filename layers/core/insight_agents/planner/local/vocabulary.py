@@ -27,7 +27,7 @@ LONGEST_PHRASE = 6
 _PRECEDENCE = (
     "metric", "verb", "money", "dimension", "member", "high", "low", "change", "versus",
     "not", "share", "statistic", "count", "test", "ordinal", "reference", "contains", "band",
-    "running", "sort", "edit", "unknown", "time", "filler", "alias",
+    "running", "sort", "edit", "unknown", "time", "filler", "alias", "blank",
 )
 # fmt: on
 OPTIONAL_COLUMNS = ("rating", "shipping_cost", "tax")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 _WORD = re.compile(
-    r"\b(?:i\.e|e\.g)\b\.?|\bw/[ce]\b|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)+[^\W_]*|[^\W_]+(?:'(?!s\b)[^\W\d_]+)*"
+    r"\b(?:i\.e|e\.g)\b\.?|\bw/(?:[ceo]\b|(?= ))|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)+[^\W_]*|[^\W_]+(?:'(?!s\b)[^\W\d_]+)*"
     r"|'s\b|[<>!]=|[^\s_]",
     re.IGNORECASE,
 )

@@ -15,7 +15,7 @@ from insight_agents.planner.local.compose.ranking import read_ranking
 from insight_agents.planner.local.compose.shares import read_shares, read_whole
 from insight_agents.planner.local.compose.subsets import inherit, read_subsets
 from insight_agents.planner.local.compose.superlatives import settle_nouns
-from insight_agents.planner.local.compose.timing import read_periods
+from insight_agents.planner.local.compose.timing import read_periods, settle_baselines
 from insight_agents.planner.local.context import Context, not_understood
 from insight_agents.planner.local.spans import Span, Spans, use
 
@@ -37,6 +37,7 @@ _PLAIN_VERBS = (
 def compose(spans: Spans, context: Context, base: Plan | None = None) -> Draft:
     draft = Draft(spans, context, base)
     read_idioms(spans)
+    settle_baselines(spans)
     read_lag(draft)
     read_measures(draft)
     read_averages(draft)
@@ -70,6 +71,10 @@ def _read_metrics(draft: Draft) -> None:
     for span in spans.take("metric"):
         names = _OVERVIEW if span.meaning == "overview" else [metric_of(span, draft.catalogue)]
         draft.metrics += [name for name in names if name not in draft.metrics]
+    is_asked = any(verb.led_by("what", "much") for verb in spans.of("verb", "money", "sold"))
+    if is_asked and draft.order and draft.metrics and set(draft.metrics) <= _COUNTS:
+        is_second = any(verb.led_by("and", "show", "with", ",") for verb in spans.of("verb"))
+        draft.metrics += ["sales"] * is_second  # "by orders, and what they spent"
     if not draft.metrics and spans.first("verb", "loss"):
         draft.metrics.append("profit")
 

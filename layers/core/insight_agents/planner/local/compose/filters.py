@@ -94,7 +94,7 @@ def _exclude(span: Span, forwards: bool) -> None:
     if len(span.filters) > 1 or any(rule.kind == "number" for rule in span.filters):
         raise not_understood(span)
     span.meaning = EXCLUDED
-    span.filters = [rule.model_copy(update={"exclude": True}) for rule in span.filters]
+    span.filters = _opposite(span.filters)
     other = span.after if forwards else span.before
     second = other if forwards else span
     is_listed = second.led_by(*_LISTS) or (
@@ -102,6 +102,10 @@ def _exclude(span: Span, forwards: bool) -> None:
     )
     if other.role == span.role and is_listed and second.led_only_by(*_IN_LIST):
         _exclude(other, forwards)
+
+
+def _opposite(filters: list[Filter]) -> list[Filter]:
+    return [r.model_copy(update={"exclude": not r.exclude}) for r in filters if r.kind != "number"]
 
 
 def read_filters(draft: Draft) -> None:
@@ -174,7 +178,7 @@ def _sides(named: list[Span], members: list[Span], draft: Draft) -> list[Span]:
     rest = spans.first("not")
     if rest and rest.before.is_a("versus") and named and named[-1].filters[0].kind != "number":
         other = rest.implies("member", EXCLUDED)  # "Germany vs the rest"
-        other.filters = [rule.model_copy(update={"exclude": True}) for rule in named[-1].filters]
+        other.filters = _opposite(named[-1].filters)
         use(rest)
         pair: tuple[Span, Span] | None = (named[-1], other)
     else:

@@ -21,7 +21,7 @@ from insight_agents.planner.local.compose.filters import EXCLUDED
 from insight_agents.planner.local.compose.metrics import metric_of
 from insight_agents.planner.local.context import Context, not_understood
 from insight_agents.planner.local.resolve.dates import halves, read
-from insight_agents.planner.local.spans import AND, GRAINS, TOGETHER, WHICH, Span, use
+from insight_agents.planner.local.spans import AND, GRAINS, TOGETHER, WHICH, Span, Spans, use
 
 _LENGTH = {"day": 1, "week": 7, "month": 31, "quarter": 92, "year": 366}
 _ONE_BEFORE = re.compile(r"(?:the |its )?(?:(?:previous|prior|preceding) (\w+)|(\w+) before)")
@@ -47,6 +47,16 @@ class _Said:
     @property
     def moves(self) -> bool:
         return bool(self.changes or self.step)
+
+
+def settle_baselines(spans: Spans) -> None:
+    """ "Above last year" is a comparison, and "how many percent" above it no share."""
+    for span in spans.of("test", "above", "below"):
+        if span.after.role == "period" and span.text in ("above", "below"):
+            span.becomes("versus", "versus")
+    is_compared = any(span.after.role == "period" for span in spans.of("versus", "versus"))
+    if is_compared and not spans.has("member", "dimension", "test", "change"):
+        use(*(span for span in spans.of("share") if not span.after.led_by("of")))
 
 
 def read_periods(draft: Draft) -> None:
@@ -138,9 +148,8 @@ def _several(periods: list[Period], dated: list[Span], is_compared: bool, draft:
             draft.apart = [inner, outer]
         draft.period = inner
         return
-    if loose := [
-        s for s in dated[1:] if not s.led_by(*AND, "or", "plus", "+", "/") and not is_compared
-    ]:
+    listed = [span for span in dated[1:] if span.led_by(*AND, "or", "plus", "+", "/")]
+    if loose := [s for s in dated[1:] if s not in listed and s.before.role != "versus"]:
         raise not_understood(*loose)
     periods = sorted(periods, key=lambda period: period.start)
     units = {p.unit if p.unit and p.days <= _LENGTH[p.unit] else None for p in periods}

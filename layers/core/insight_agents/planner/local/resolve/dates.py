@@ -12,7 +12,7 @@ from insight_agents.planner.local.words import Word, as_read, read_number
 Pair = tuple[Period, Period]
 
 _LINKS = frozenset(["and", "to", "or", ",", "&", "-", "from", "between", "with", "over", "'s"])
-_SMALL = frozenset(["the", "of", "in", "for", "all", "a", "end", "at"])
+_SMALL = frozenset(["the", "of", "in", "for", "all", "a", "end", "at", "yet"])
 _OPENERS = ("since", "until", "before", "after")
 _UNTIL = ("to", "through", "thru", "until", "till", "-")
 _THE_UNIT = re.compile(r"^the (?:whole |full )?(week|month|quarter|year)$")
@@ -186,7 +186,8 @@ def _continues(part: Span, spans: Spans) -> bool:
     if len(part.lead) > 2 or part.led_by("and", "or", "&"):
         return False
     if part.led_by(*_UNTIL):
-        return not spans.first("versus", "versus")
+        is_opened = any(s.start < spans.of("period")[0].start for s in spans.of("versus", "versus"))
+        return not is_opened or len(spans.of("period")) > 2  # "compare May to June" is two
     return not spans.has("share") or not part.lead
 
 

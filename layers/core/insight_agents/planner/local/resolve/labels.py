@@ -1,6 +1,14 @@
 """Dimension words that belong to a member: "customer 14646", "with gift wrap", "in the name"."""
 
-from insight_agents.domain.plan import MemberFilter, TextFilter
+from insight_agents.domain.plan import (
+    ANY_DAYS,
+    DaysBetween,
+    MemberFilter,
+    NumberFilter,
+    Plan,
+    SubsetFilter,
+    TextFilter,
+)
 from insight_agents.planner.local.context import Context
 from insight_agents.planner.local.spans import EACH, WHICH, Span, Spans, drop, use
 from insight_agents.planner.local.vocabulary import OPTIONAL_COLUMNS
@@ -35,7 +43,7 @@ def split_off_label(span: Span, spans: Spans, context: Context) -> bool:
     ends += [(words[:size], words[size:]) for size in (2, 1)]
     for label, name in ends:
         senses = context.vocabulary.of(label)
-        is_spare = "dimension" in senses or senses.keys() == {"filler"}
+        is_spare = "dimension" in senses or senses.keys() == {"filler"} or "more" in senses.values()
         if name and is_spare and any(fit.whole for fit in context.find(as_written(name))):
             meaning = senses.get("dimension", "")
             if any(fit.dimension == meaning for fit in context.find(as_written(name))):
@@ -44,6 +52,42 @@ def split_off_label(span: Span, spans: Spans, context: Context) -> bool:
             span.words, span.senses = name, context.vocabulary.of(name)
             return True
     return False
+
+
+def read_blanks(spans: Spans, context: Context) -> None:
+    """Lines that lack a value: "with no customer id", "guest orders", "unpaid invoices"."""
+    for span in spans:
+        name = span.senses.get("blank") if span.role in ("member", "unknown") else None
+        if name and not any(fit.whole for fit in context.find(span.text)):
+            columns = [column.name for column in context.catalogue.columns if name in column.name]
+            _blank(span, next(iter(columns), name), context)
+        elif (
+            span.role == "dimension"
+            and span.before.text in ("no", "without")
+            and not span.is_plural
+        ):
+            is_known = span.meaning in PEOPLE or context.catalogue.column(span.meaning)
+            if (
+                is_known
+                and span.led_only_by("a", "any", "known")
+                and not (span.after.entity and not span.after.lead)
+            ):
+                span.absorb(span.before)
+                _blank(span, span.meaning, context)
+
+
+def _blank(span: Span, name: str, context: Context) -> None:
+    """Leaves out the customers that are known, or the orders that have this date."""
+    if context.has(name):
+        known = Plan(metrics=["sales"], dimensions=[name])
+    elif context.catalogue.column(name) and context.has("order"):
+        days = DaysBetween(name="days_taken", end=name)
+        dated = NumberFilter(column=days.name, op=">=", value=ANY_DAYS)
+        known = Plan(metrics=["sales"], dimensions=["order"], derived=[days], filters=[dated])
+    else:
+        return
+    span.becomes("member", "blank")
+    span.filters = [SubsetFilter(dimension=known.dimensions[0], plan=known, exclude=True)]
 
 
 def read_states(spans: Spans, context: Context) -> None:
@@ -90,6 +134,8 @@ def read_numbered(spans: Spans, context: Context) -> None:
 
 def drop_label(span: Span) -> None:
     """A label has done its work, unless the question also ranks or counts that dimension."""
+    if span.meaning == "blank":
+        return
     kin = next((kin for kin in _KIN if span.dimension in kin), (span.dimension,))
     before, after = span.before, span.after
     if after.is_a("dimension", *kin) and not after.lead:
