@@ -26,7 +26,9 @@ def order_of(phrase: Superlative, draft: Draft) -> Order:
 
 
 def _is_shown(change: Span, phrase: Superlative) -> bool:
-    """ "The top five and how they changed" ranks by the value, and shows the change."""
+    """ "The growth of the top five", or "and how they changed", shows a change and ranks values."""
+    if phrase.noun and change.after is phrase.spans[0] and change.after.led_by("of", "for"):
+        return True
     first = change
     while (
         first.follows("versus", "metric", "reference", "share") and first.before not in phrase.spans
@@ -56,7 +58,9 @@ def _metric(phrase: Superlative, draft: Draft) -> str:
     named += [span for span in phrase.modifiers if span in metrics]
     named += [s for s in later if s.before.role == "share" and s.before in phrase.modifiers]
     asked = [s for s in later if s.led_by("what", "how") or s.before.role in ("verb", "versus")]
-    named += [s for s in later if not s.led_by(*_SHOWING) and not (is_owned and s in asked)]
+    shown = [s for s in later if s.led_by(*_SHOWING) or (is_owned and s in asked)]
+    shown += [s for s in later if s.before is phrase.noun and s.led_by("'", "'s")]
+    named += [span for span in later if span not in shown]
     named += [span for span in reversed(metrics) if span not in later and not is_owned][:1]
     metric = metric_of(named[0], draft.catalogue) if named else _implied(phrase, draft)
     if word.meaning == "price" and metric == "orders":
@@ -124,6 +128,8 @@ def _by_change(phrase: Superlative, change: Span, metric: str, draft: Draft) -> 
     spans, word = draft.spans, phrase.word
     if change.after.led_by("between") and change.after.role != "period":
         raise beyond("the gap between ranked rows")
+    if spans.tail[-2:] == ("in", "rank") or any(s.led_by("in") for s in spans.of("sort")):
+        raise beyond("a change in rank")
     shares = spans.take("share")
     if any(span.text in ("share", "shares", "mix") for span in shares):
         raise beyond("a ranking by change in share")

@@ -18,6 +18,7 @@ from insight_agents.planner.local.spans import EACH, GRAINS, RANKS, WHICH, Span,
 from insight_agents.planner.local.words import Number
 
 _WITHIN = (*EACH, "within")
+_LINKS = ("with", "their", "and", ",")
 _LEAD = ("and", "by", "how", "much")
 """Asks for the runner-up too."""
 
@@ -69,6 +70,10 @@ def _within(ranked: Span, draft: Draft) -> None:
     if ranked in draft.named and ranked.led_by(*_WITHIN):
         return
     others = [span for span in draft.named if span.meaning != ranked.meaning]
+    for span in others:  # "what people spend most on" has no row for each of them
+        is_listed = span.is_governed or span.led_by(*_LINKS) or _is_paired(span.after)
+        if span.meaning == "customer" and span.is_plural and not is_listed and draft.limit:
+            draft.groups[:] = [name for name in draft.groups if name != span.meaning]
     if units := [span for span in others if span.meaning == "order" and span.led_by("per")]:
         raise not_understood(*units)
     within = [
@@ -139,7 +144,9 @@ def _merged(found: list[Superlative], draft: Draft) -> tuple[Superlative, bool]:
         _agree(phrase, other)
         is_opposed = other.word.role != phrase.word.role and phrase.word.meaning != "more"
         is_loss = draft.spans.first("verb", "loss") or draft.spans.says("cost", "costs")
-        stretch = [s for s in draft.spans if phrase.word.start < s.start <= other.word.start]
+        stretch = [s for s in draft.spans.all if phrase.word.start < s.start <= other.word.start]
+        if other.number and phrase.number and any(span.role == "not" for span in stretch):
+            raise not_understood(other.word)  # "the top ten that are not in Spain's top ten"
         is_listed = any(span.led_by("and", "&") or span.role == "versus" for span in stretch)
         is_listed |= bool(other.noun and other.spans[0].led_by(","))
         if other.ordinal and not is_opposed:  # "the best, and the second best"
@@ -257,7 +264,7 @@ def _unsaid(phrase: Superlative, draft: Draft) -> Span | None:
 def _limit(phrase: Superlative, ranked: Span | None, draft: Draft) -> None:
     spans, base = draft.spans, draft.base
     number = phrase.number or spans.find(lambda span: _is_size(span, ranked))
-    if read_places(draft):
+    if read_places(draft) or _is_part_of_total(phrase):
         return
     ordinal = phrase.ordinal or spans.first("ordinal")
     is_place = ordinal and ordinal.text != "next" and int(ordinal.meaning) > 0
@@ -281,6 +288,17 @@ def _limit(phrase: Superlative, ranked: Span | None, draft: Draft) -> None:
         draft.limit = (
             PLURAL if spans.says("ones") and not base.limit else 1 if is_one else base.limit
         )
+
+
+def _is_part_of_total(phrase: Superlative) -> bool:
+    """ "The top 80% of sales" is not 80% of the rows."""
+    span = phrase.number
+    if not (span and span.number and span.number.percent and span.after.led_by("of")):
+        return False
+    is_total_named = span.after.role == "metric" and not span.after.entity
+    if is_total_named and phrase.word.role == "low":
+        raise not_understood(span)
+    return is_total_named
 
 
 def _is_size(span: Span, ranked: Span | None) -> bool:

@@ -18,6 +18,7 @@ _NEVER = ("not", "never", "no", "nothing", "none", "but not", "neither", "zero",
 _CONTRASTS = ("but", "and", "yet")
 _BREAKS = ("by", "with", ",", "?", ".", ":", "who", "that", "which", "what", "but", "each", "per")
 _ASKING = ("did", "do", "does", "has", "have")
+_HOLDS = ("had", "have", "with", "contain", "contained", "include", "included")
 _RETURNS = ("again", "returned")
 _LATELY = 30
 _MOST_BUCKETS = 12
@@ -107,11 +108,12 @@ def _breaks(span: Span) -> bool:
 
 def _predicate(denial: Span) -> list[Span]:
     """The unbroken stretch that a "not" denies."""
-    parts: list[Span] = []
+    parts = [denial.before] * (denial.follows("period") and denial.before.led_by("but"))
     span = denial.after
     while not span.used and not _breaks(span):
         is_listed = parts and span.role == parts[-1].role
         is_part = span.role in ("period", "member", "verb") or span.text == "once"
+        is_part |= span.text == "before" and not span.after.role
         is_trade = _is_trade(span) and not any(p.role == "period" or _is_trade(p) for p in parts)
         if not (is_part or is_trade) or (span.led_by("and") and not is_listed):
             break
@@ -128,7 +130,11 @@ def _has_verb(denial: Span, parts: list[Span], is_second: bool) -> bool:
     is_placed = first.entity == "order" and first.led_by("placed", "place", "made", "make")
     is_narrowed = is_second or any(span.role == "member" for span in parts)
     is_none = is_narrowed and denial.text in ("no", "zero") and any(map(_is_trade, parts))
-    return bool(first.is_a("verb", "sold", "money") or is_back or is_placed or is_none)
+    is_lacking = denial.before.entity == "order" and first.dimension in GOODS
+    is_lacking &= denial.text == "no" and denial.led_by(*_HOLDS)
+    return bool(
+        first.is_a("verb", "sold", "money") or is_back or is_placed or is_none or is_lacking
+    )
 
 
 def _absent(denial: Span, draft: Draft) -> None:
@@ -137,7 +143,7 @@ def _absent(denial: Span, draft: Draft) -> None:
     affirmed = denial.earlier(lambda s: s.is_a("verb", "sold") or s.is_a("metric", "sales"))
     placed = denial.earlier(lambda span: span.entity == "order" and span is not owner)
     affirmed = affirmed or placed
-    is_contrast = denial.led_by(*_CONTRASTS) or "but" in denial.text
+    is_contrast = denial.led_by(*_CONTRASTS) or "but" in denial.text or denial.before in parts
     is_twin = denial.before.role == "member" and denial.before.dimension == denial.after.dimension
     is_second = bool(affirmed or is_twin) and is_contrast and denial.text in _NEVER
     has_verb = _has_verb(denial, parts, is_second)
@@ -159,7 +165,8 @@ def _absent(denial: Span, draft: Draft) -> None:
         for member in members
         for span in spans.of("member")
     )
-    if not owner or not (has_verb or (is_second and (dated or is_rival or "since" in spans.tail))):
+    is_timed = dated or "since" in spans.tail or denial.after.text == "before"
+    if not owner or not (has_verb or (is_second and (is_timed or is_rival))):
         return
     if is_rival and len(dated) == len(spans.of("period")) == 1:
         parts.remove(dated.pop())  # "A and not B in 2021": the year is for both
@@ -183,10 +190,14 @@ def _has_subject(owner: Span) -> bool:
 def _unsaid(denial: Span, members: list[Span], is_second: bool, draft: Draft) -> Period | None:
     """When they were absent, if the words after "not" do not say."""
     earlier, today = denial.earlier(lambda span: span.period), draft.context.today
-    if earlier and earlier.period and "since" in draft.spans.tail:
+    is_after = "since" in draft.spans.tail or denial.after.is_a("verb", *_RETURNS)
+    if earlier and earlier.period and is_after:
         return Period(start=min(earlier.period.end + DAY, today), end=today)
-    if earlier and earlier.period and denial.after.is_a("verb", *_RETURNS):
-        return Period(start=min(earlier.period.end + DAY, today), end=today)
+    if before := denial.later(lambda span: span.text == "before"):
+        loaded = all_time(draft)
+        if not (earlier and earlier.period and loaded and loaded.start < earlier.period.start):
+            raise not_understood(before)
+        return Period(start=loaded.start, end=earlier.period.start - DAY)
     if denial.text == "never":
         is_own = earlier and not is_second and earlier.start < 2
         return earlier.period if earlier and is_own else all_time(draft) if earlier else None
@@ -221,7 +232,7 @@ def _in_every(draft: Draft) -> None:
         number = span.before if span.follows("number") else None
         first = number or span
         known = draft.catalogue.dimension(span.meaning)
-        if not first.led_by("every", "all") and not (number and first.led_by("each")):
+        if not first.led_by("every", "all") and not (number and first.led_by("each", "of")):
             continue
         is_bought = first.before.is_a("verb", "sold")
         if number and number.number and known and number.number.value == known.count:
@@ -262,6 +273,7 @@ def _is_sole(span: Span, word: Span | None, spans: Spans) -> bool:
     """Whether it is what a verb acts on, with "only" beside the two."""
     link = span.before.before if span.before is word else span.before
     is_object = link.is_a("verb", "sold") or span.led_by("use", "used", "uses")
+    is_object |= link.entity == "order" and link.after.led_by(*_HOLDS) and span.dimension in GOODS
     leads = (link.lead if link.role == "verb" else ()) + span.lead
     is_beside = word in (link.before, span.before, span.after) or spans.next_word(span) == "only"
     return is_object and (is_beside or "only" in leads or "solely" in leads)
@@ -347,7 +359,8 @@ def _holding(spans: Spans) -> None:
         is_linked |= bool(verb and verb.text.startswith("contain"))
         is_asked = bool(owner.earlier(lambda span: span.role in ("metric", "dimension")))
         is_asked |= owner.led_by("much") and bool(member.later(lambda span: span.role == "verb"))
-        is_rows = owner.counted or owner.is_governed
+        is_agent = owner.lead == ("by",) and owner.before.role == "verb"
+        is_rows = owner.counted or (owner.is_governed and not is_agent)
         is_whole = owner.entity in ("customer", "order") and not is_rows
         if owner.entity and is_whole and is_asked and is_linked and member.dimension in GOODS:
             plan = listing(owner.entity, filters=member.filters)

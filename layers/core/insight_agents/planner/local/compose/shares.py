@@ -13,6 +13,7 @@ _COPULAS = (
 )
 _NOUNS = ("share", "shares", "mix", "proportion", "contribution", "share of total")
 """Beside a change, these still mean a part of a whole, while "percent" means growth."""
+_LOSSES = ("loss", "losses")
 _WITHIN = ("in", "within", "among")
 
 
@@ -23,6 +24,8 @@ def read_whole(draft: Draft) -> None:
     is_moved = spans.has("change") or spans.first("versus", *GRAINS)
     if not word or (is_moved and word.text not in _NOUNS) or _is_ratio(word, draft):
         return
+    if loss := next((s for s in spans.all if s.text in _LOSSES and s.before is word), None):
+        raise not_understood(loss)  # losses are not the profit that they are part of
     _count_members(word, draft)
     members = spans.of("member")
     kept = [span for span in members if span.meaning != EXCLUDED]
@@ -152,8 +155,6 @@ def _share(word: Span, draft: Draft) -> None:
     spans = draft.spans
     shown = [metric_of(span, draft.catalogue) for span in spans.of("metric")]
     shown = shown or draft.metrics or [draft.fallback]
-    if (loss := spans.first("metric", "loss")) and not draft.having:
-        raise not_understood(loss)  # losses are not the profit that they are part of
     is_each = spans.says("each", "their", "every") or word.led_by("with", "and")
     is_each |= any(span.text == "their" for span in spans.all)
     is_each |= not draft.per and any(span.led_by("by") for span in draft.named)

@@ -15,6 +15,8 @@ def read_sorting(draft: Draft) -> None:
     words, metrics = spans.take("sort"), spans.of("metric")
     by = [span for span in metrics if span.led_by("by") or span.before in words]
     metric = metric_of((by or metrics)[0], draft.catalogue) if metrics else draft.fallback
+    if places := [word for word in words if word.text == "rank" and word.led_by("their", "its")]:
+        raise not_understood(*places)
     if spans.says("rank", "ranks") or any(word.text.startswith("rank") for word in words):
         _refuse_one_place(draft)
     if draft.groups and read_places(draft):
@@ -75,6 +77,8 @@ def _position(ordinal: Span, metric: str, draft: Draft) -> None:
         use(number)
     elif ordinal.text == "next" and base:
         draft.offset, draft.limit = base.offset + (base.limit or PLURAL), base.limit or PLURAL
+    elif base and base.order and base.limit and place > 1 and not group:
+        draft.limit, draft.offset = 1, place - 1
     elif group and (place > 1 or ordinal.start > group.start):
         draft.order = Order(by=metric, descending=place > 0)
         draft.limit, draft.offset = 1, abs(place) - 1
@@ -85,7 +89,7 @@ def _position(ordinal: Span, metric: str, draft: Draft) -> None:
 
 def _rows(is_sorted: bool, draft: Draft) -> None:
     """ "Ranked 6 to 10", and in a follow-up "make it 20"."""
-    numbers = draft.spans.of("number")
+    numbers = [span for span in draft.spans if span.number and not span.number.percent]
     if len(numbers) == 2 and is_sorted and whole(numbers[0]) <= whole(numbers[1]):
         draft.offset = whole(numbers[0]) - 1
         draft.limit = whole(numbers[1]) - draft.offset

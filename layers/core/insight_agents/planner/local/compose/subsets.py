@@ -24,6 +24,7 @@ KINDS = ("new_customers", "repeat_customers", "returning_customers")
 _INSIDE = ("of", "for", "from", "in", "within", "by", "among", "did", "on", "do", "does", "to")
 _AMONG = ("of", "among", "amongst", "within", "from")
 _COPULAS = ("is", "are", "was", "were")
+_STILL = ("in", "also", "still")
 _OWNS = (("'",), ("'s",))
 
 Compose = Callable[[Spans], Plan]
@@ -112,8 +113,8 @@ def _own_period(parts: list[Span], spans: Spans, needed: int) -> list[Span]:
     if _opening(parts).role == "period":
         return [_opening(parts)]
     after = _noun(parts).after if _noun(parts).after.role == "period" else parts[-1].after
-    is_paired = after.after.role == "versus" or after.after.led_by("and", "or")
-    is_paired |= after.after.role == "period" and after.after.led_by("to")
+    is_paired = after.after.role == "versus"
+    is_paired |= after.after.role == "period" and after.after.led_by("and", "or", "to")
     return [after] if after.role == "period" and not (is_paired or after.led_by("and")) else []
 
 
@@ -159,6 +160,8 @@ def _is_sifted(phrase: Superlative, parts: list[Span], draft: Draft) -> bool:
     outer = [span for span in draft.spans if span not in parts]
     if not phrase.is_many or any(span.entity not in (None, meaning, "order") for span in outer):
         return False
+    if _noun(parts).after.lead[:1] in _OWNS:
+        return False
     is_ranked = any(part.role == "metric" for part in parts)
     if is_ranked and any(s.role == "sort" and s.after.role == "metric" for s in outer):
         return True
@@ -184,7 +187,7 @@ def _is_inner(phrase: Superlative, parts: list[Span], spans: Spans) -> bool:
     is_summed = spans.says(*TOGETHER) or any(s.counted and s.start < first.start for s in outer)
     is_summed |= first.led_by("total")
     is_summed &= phrase.is_many and is_asked and not spans.has("share")
-    is_owner = noun.after.lead in _OWNS and noun.after in outer
+    is_owner = noun.after.lead[:1] in _OWNS and noun.after in outer
     is_owner |= parts[-1].after.role == "metric" and parts[-1].after.lead[:1] == (",",)
     is_placed = spans.tail[:1] in (("in",), ("from",)) and noun.meaning != "order"
     is_inside = first.led_by(*_INSIDE) or is_owner or is_placed
@@ -226,7 +229,7 @@ def _nest(parts: list[Span], compose: Compose, draft: Draft) -> None:
 def _sift(parts: list[Span], compose: Compose, draft: Draft) -> None:
     spans, noun = draft.spans, _noun(parts)
     picked, plan = _pick(parts, compose, draft)
-    if any(other.number and other.spans[0].led_by("in") for other in superlatives(spans)):
+    if any(other.number and other.spans[0].led_by(*_STILL) for other in superlatives(spans)):
         raise beyond("who is in two rankings at once")
     count = spans.find(lambda span: span.text == "how many")
     draft.implied = draft.implied or plan.metrics[0]

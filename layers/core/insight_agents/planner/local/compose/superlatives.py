@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from insight_agents.planner.local.compose.metrics import count_of
+from insight_agents.planner.local.context import not_understood
 from insight_agents.planner.local.spans import HABITS, RANKS, WHICH, Span, Spans
 
 _INSIDE = (*HABITS, "performing", "single", "overall", "individual")
@@ -52,7 +53,10 @@ def settle_nouns(spans: Spans) -> None:
             continue
         _measure_after(noun)
         has_rows = phrase.word.earlier(lambda span: span.role == "dimension")
-        if phrase.word.text in _AMOUNTS and has_rows and noun.is_plural and noun.follows(*RANKS):
+        is_counted = phrase.word.text in _AMOUNTS and has_rows and noun.is_plural
+        if is_counted and (losses := [s for s in phrase.modifiers if s.meaning == "loss"]):
+            raise not_understood(*losses)
+        if is_counted and not phrase.number and all(s.role == "member" for s in phrase.modifiers):
             noun.becomes("metric", "units" if noun.text == "items" else count_of(noun.entity))
             noun.senses = {}
         else:
