@@ -11,18 +11,18 @@ from insight_agents.loading.options import DateOrder
 from insight_agents.shops.sql import text
 
 _MONTHS = (
-    "jan ene gen sty",
-    "feb fev lut",
+    "jan ene gen sty oca",
+    "feb fev lut sub",
     "mar maer mrt mrz",
-    "apr avr abr kwi",
+    "apr avr abr kwi nis",
     "may mai mag mei maj",
-    "jun juin giu cze",
-    "jul juil lug lip",
-    "aug aou ago sie",
-    "sep set wrz",
-    "oct okt ott out paz",
-    "nov lis",
-    "dec dez dic gru",
+    "jun juin giu cze haz",
+    "jul juil lug lip tem",
+    "aug aou ago sie agu agt",
+    "sep set wrz eyl",
+    "oct okt ott out paz eki",
+    "nov lis kas",
+    "dec dez dic gru des ara",
 )
 _MONTH_NUMBERS = {start: n for n, starts in enumerate(_MONTHS, 1) for start in starts.split()}
 _FILLERS = re.compile(

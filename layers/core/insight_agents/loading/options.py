@@ -33,6 +33,7 @@ ROLES = {
     "cogs": "Cost of the whole line",
     "currency": "Currency",
     "status": "Order status",
+    "line_type": "Type of row: sale, refund, fee or payout",
     "customer": "Customer name",
     "customer_id": "Customer ID",
     "category": "Category",

@@ -10,7 +10,7 @@ from insight_agents.domain.catalogue import MEASURES, Span
 from insight_agents.errors import InvalidInput
 from insight_agents.executor import spans
 from insight_agents.generator import format as fmt
-from insight_agents.loading import tally
+from insight_agents.loading import tally, updates
 from insight_agents.loading.cells import Cells
 from insight_agents.loading.files import printable
 from insight_agents.loading.format import Shape
@@ -44,8 +44,12 @@ def fill(staged: "Staged", cells: Cells, shape: Shape) -> None:
         raise InvalidInput(f"{piece.name}: none of its rows can be used: {reasons}.")
     piece.grain = _grain(days, cells) if shape.grain == "spaced" else shape.grain
     piece.covered = _covered(days, piece.grain, shape)
+    period = cells.context.options.period
+    may_be_partial = "_updated" in piece.columns and not (period and period[0] <= days[0])
+    if may_be_partial and (start := updates.whole_from(db, rows, cells.zone)):
+        piece.earliest, piece.covered = days[0], [(start, days[-1])]
     if piece.grain in ("week", "month", "range"):
-        _add_ends(staged, cells, shape.period or cells.context.options.period)
+        _add_ends(staged, cells, shape.period or period)
     if "_utc" in piece.columns:
         first, last = db.execute(f"SELECT min(_utc), max(_utc) FROM {rows}").fetchall()[0]
         piece.zone, piece.utc = cells.zone, (first, last) if first else None
@@ -195,6 +199,12 @@ def _describe(staged: "Staged", cells: Cells) -> None:
     if cells.date_order:
         part = {"d": "day", "m": "month", "y": "year"}[cells.date_order[0]]
         report.notes.append(f"Its dates are read {part} first.")
+    if piece.earliest:
+        report.notes.append(
+            "It looks to have been downloaded by last update, so it covers only "
+            f"{spans.words(tuple(piece.covered))}. Its older orders update those in other files. "
+            "If it does have every order, load it again with its period."
+        )
     if len(piece.covered) > 1:
         gaps = spans.without([piece.span], piece.covered)
         report.notes.append(f"It has no rows for {spans.words(gaps)}.")

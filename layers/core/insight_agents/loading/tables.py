@@ -24,6 +24,7 @@ from insight_agents.shops.warehouse import parquet, unglobbed
 _SAMPLE_ROWS = 2000
 _DIRECT_BYTES = 2**20
 TOTAL = r"(?i)^\W*(?:grand |sub ?)?(?:totals?|totale|sum|summe|gesamt|合計)"
+_SPELT = str.maketrans({"%": "percent", "ł": "l", "ı": "i"})
 _MARKS = re.compile("[\u0300-\u036f]")
 
 
@@ -31,7 +32,7 @@ _MARKS = re.compile("[\u0300-\u036f]")
 def plain(header: str) -> str:
     """A header without its case, accents, spaces and punctuation."""
     letters = _MARKS.sub("", unicodedata.normalize("NFKD", header.casefold()))
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", letters).replace("%", "percent"))
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", letters).translate(_SPELT))
 
 
 @dataclass

@@ -30,3 +30,8 @@ def sale_or_refund(amount: str, units: str | None) -> dict[str, str | None]:
         "refunds": only(is_refund, f"abs({amount})"),
         "refunded_units": only(is_refund, units and f"abs({units})"),
     }
+
+
+def line_key(*values: str | None) -> str:
+    """The same for a row that is repeated in another file."""
+    return f"md5(concat_ws('|', {', '.join(filter(None, values))}))"

@@ -61,6 +61,8 @@ class Piece(Model):
     apart: list[int] = []
     """Pieces of the same load that share its dates and none of its sales."""
     covered: list[Span] = []
+    earliest: date | None = None
+    """Of its rows, where some are from before the days that it covers."""
     zone: str | None = None
     """The time zone in which UTC stamps were made into dates."""
     utc: tuple[datetime, datetime] | None = None
@@ -84,7 +86,9 @@ class Piece(Model):
 
     @property
     def span(self) -> Span:
-        return (self.covered[0][0], self.covered[-1][1]) if self.covered else (date.min, date.max)
+        if not self.covered:
+            return date.min, date.max
+        return self.earliest or self.covered[0][0], self.covered[-1][1]
 
 
 class Part(Model):

@@ -187,7 +187,7 @@ class _View:
             return piece.covered
         zone = ZoneInfo(self.shop.settings.timezone or "UTC")
         first, last = (stamp.replace(tzinfo=UTC).astimezone(zone).date() for stamp in piece.utc)
-        return [(first, last)]
+        return [(max(first, piece.covered[0][0]) if piece.earliest else first, last)]
 
     def scans(self, source: Source) -> list[Scan]:
         """Parts that are read in the same way share a scan."""

@@ -6,8 +6,10 @@ from insight_agents.loading.formats import (
     amazon_fba,
     amazon_ledger,
     amazon_orders,
+    amazon_payments,
     amazon_settlement,
     ebay,
+    ebay_ledger,
     etsy,
     shopify,
     woocommerce,
@@ -16,6 +18,7 @@ from insight_agents.loading.formats import (
 FORMATS = (
     *amazon_orders.FORMATS,
     amazon_ledger.FORMAT,
+    amazon_payments.FORMAT,
     *amazon_settlement.FORMATS,
     *amazon_fba.FORMATS,
     *amazon_ads.FORMATS,
@@ -23,5 +26,6 @@ FORMATS = (
     shopify.FORMAT,
     *etsy.FORMATS,
     ebay.FORMAT,
+    ebay_ledger.FORMAT,
     woocommerce.FORMAT,
 )

@@ -4,20 +4,33 @@ from collections import Counter
 
 from insight_agents.loading.cells import Cells
 from insight_agents.loading.currencies import MARKETPLACES, PACIFIC, Marketplace, marketplace_for
+from insight_agents.loading.options import DateOrder
 from insight_agents.loading.terms import matches
 from insight_agents.shops.sql import text
 
-ADVERTISING = "advertis|sponsored|werbekosten|広告|publicit|publicidad|pubblicit"
+ADVERTISING = (
+    "advertis|sponsored|werbekosten|広告|publicit|publicidad|pubblicit|reklam|adverte|广告"
+)
 FEE = (
     "fee|commission|subscription|storage|coupon|deal|removal|disposal|inbound|transportation|"
     "warehouseprep|shippinghb|shippingchargeback|"
-    "gebühr|lager|手数料|料金|登録料|frais|tarifa|commissione|costo"
+    "gebühr|lager|手数料|料金|登録料|frais|tarifa|commissione|costo|kosten|opłat|avgift|"
+    "ücret|taxa|服务费"
 )
 NOT_A_FEE = (
     "reimburs|reserve|transfer|payable|shipping ?(?:services|label)|postage|withh[eo]ld|tcs|tds|"
-    "debt|übertrag|振込|配送サービス"
+    "debt|übertrag|振込|配送サービス|trasferimento|overboeking|przelew"
 )
 """Payouts, holds and taxes cost nothing. Labels are set against shipping, which is not in sales."""
+REFUND = (
+    "refund|erstattung|返金|remboursement|reembolso|rimborso|terugbetaling|zwrot(?: kosztów)?|"
+    "återbetalning|(?:para )?i.?ade(?:si)?|退款"
+)
+MOVEMENT = "a payout, reimbursement or other movement of money"
+
+
+def date_order(currency: str | None) -> DateOrder | None:
+    return None if not currency else "mdy" if currency == "USD" else "dmy"
 
 
 def is_elsewhere(c: Cells) -> str:

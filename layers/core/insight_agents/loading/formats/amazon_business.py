@@ -1,5 +1,6 @@
 """Amazon's Business Reports, by date and by product, from Seller Central or the SP-API."""
 
+import re
 from datetime import date
 from itertools import pairwise
 
@@ -7,6 +8,7 @@ from insight_agents.loading import currencies, dates
 from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
 from insight_agents.loading.options import DateOrder
+from insight_agents.loading.tables import plain
 from insight_agents.loading.terms import only, product
 from insight_agents.shops.sql import text
 
@@ -45,8 +47,33 @@ _HEADERS = {
     "marketplace": "reportSpecification.marketplaceIds",
     "granularity": "reportSpecification.reportOptions.dateGranularity",
 }
+_ORDERED = "(?:bestel|command|encarg|pedid|ordin|zamow|solicit)"
+_WORDED = {
+    "sales": f"^(?:umsatz|vent[ea]|vendit|venda|verko|omzet|sprzeda|chiffre)(?=.*prod).*{_ORDERED}",
+    "units": f"^(?:unit|unidad).*{_ORDERED}|^{_ORDERED}.*(?:einheiten|eenheden|jednostki)$",
+    "refunded_units": "^(?:unit|unidad).*r[ei]e?mbo",
+    "order_items": f"total.*(?:artic|iten).*{_ORDERED}",
+    "sessions": "^(?:sessions|sessioni|sesiones|sessoes|sessies|sesje)(?:total|totale|totaal)?$",
+    "page_views": "^(?:pagesvues|vuesdepages?|seitenaufrufe|vis[a-z]+pagin[ae]s?|paginaweergaven)"
+    "(?:total|totale|totaal|gesamt)?$",
+    "parent": "^asin(?:principale?|padre|pai|genitore)$",
+    "asin": "^asin(?:secundario|secondario|hijo|figlio|filho)$",
+}
+"""Translations vary with the year and the marketplace, so they are also found by their stems."""
+_PATTERNS = {role: re.compile(pattern) for role, pattern in _WORDED.items()}
+_A_PART = re.compile("b2b|business|percent|moyen|medi[oa]|durchschn|gemiddeld|sredni")
 _MONTH_FIRST = ("USD",)
 _EITHER_FIRST = (None, "CAD")
+
+
+def _translated(rows: list[list[str]]) -> dict[str, int]:
+    names = [(at, plain(header[:200])) for at, header in enumerate(rows[0])]
+    return {
+        role: at
+        for role, pattern in _PATTERNS.items()
+        for at, name in reversed(names)
+        if pattern.search(name) and not _A_PART.search(name)
+    }
 
 
 def _date_order(days: list[str], currency: str | None) -> DateOrder | None:
@@ -115,10 +142,19 @@ def _by_product(c: Cells) -> Shape:
     return shape
 
 
-_BY_PRODUCT = "Amazon Business Report by product"
 FORMATS = (
     *(
-        Format("amazon_products", _BY_PRODUCT, "amazon", 25, "dates", _HEADERS, needs, _by_product)
+        Format(
+            name="amazon_products",
+            label="Amazon Business Report by product",
+            platform="amazon",
+            rank=25,
+            replacing="dates",
+            headers=_HEADERS,
+            needs=needs,
+            shape=_by_product,
+            locate=_translated,
+        )
         for needs in ("asin sales", "parent sales")
     ),
     Format(
@@ -130,5 +166,6 @@ FORMATS = (
         headers=_HEADERS,
         needs="date sales",
         shape=_by_date,
+        locate=_translated,
     ),
 )

@@ -1,10 +1,16 @@
-"""Amazon's FBA inventory and customer returns reports."""
+"""Amazon's FBA inventory report, and its reports of FBA and seller-fulfilled returns."""
 
 from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
 from insight_agents.loading.formats import amazon
+from insight_agents.loading.plain import meanings
+from insight_agents.loading.terms import line_key
 
-_PRODUCT = {"sku": "sku|seller-sku|merchant sku", "asin": "asin", "product": "product-name"}
+_PRODUCT = {
+    "sku": "sku|seller-sku|merchant sku",
+    "asin": "asin",
+    "product": "product-name|item name",
+}
 
 
 def _product(c: Cells) -> dict[str, str | None]:
@@ -22,8 +28,17 @@ def _returns(c: Cells) -> Shape:
     columns = amazon.when(c, None) | _product(c)
     columns |= {name: c.text(name) for name in ("order", "return_reason", "disposition")}
     columns["refunded_units"] = c.count("units")
-    columns["_key"] = f"md5(concat_ws('|', {', '.join(filter(None, line))}))"
+    columns["_key"] = line_key(*line)
     return Shape(columns)
+
+
+def _only_returns(rows: list[list[str]]) -> dict[str, int]:
+    """A table of sales may have a return date too, beside its own date and its amounts."""
+    if not any("return" in header.lower() for header in rows[0]):
+        return {}
+    roles = {role for header in rows[0] for _, role in meanings.candidates(header)}
+    is_amazons = "asin" in roles or "return-date" in rows[0]
+    return {"mark": 0} if is_amazons and not roles & {"date", "sales", "unit_price"} else {}
 
 
 FORMATS = (
@@ -44,20 +59,22 @@ FORMATS = (
     ),
     Format(
         name="amazon_returns",
-        label="Amazon FBA returns",
+        label="Amazon returns",
         platform="amazon",
         rank=10,
         replacing="keys",
         headers={
             **_PRODUCT,
-            "date": "return-date",
+            "date": "return-date|Return request date",
             "order": "order-id",
-            "units": "quantity",
-            "return_reason": "reason",
+            "units": "Return quantity|quantity",
+            "return_reason": "reason|Return reason",
             "disposition": "detailed-disposition",
             "plate": "license-plate-number",
+            "mark": "detailed-disposition|Amazon RMA ID",
         },
-        needs="date sku units disposition",
+        needs="date units mark",
+        locate=_only_returns,
         shape=_returns,
     ),
 )

@@ -7,11 +7,13 @@ from insight_agents.loading import currencies, dates
 from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
 from insight_agents.loading.formats import amazon
-from insight_agents.loading.terms import matches, only
+from insight_agents.loading.terms import line_key, matches, only
 from insight_agents.shops.sql import text
 
-_ORDER = "^(?:order|bestellung|注文|commande|pedido|ordine|bestelling)$"
-_REFUND = "^(?:refund|erstattung|返金|remboursement|reembolso|rimborso|terugbetaling)$"
+_ORDER = (
+    "^(?:order|bestellung|注文|commande|pedido|ordine|bestelling|zamówienie|beställning|sipariş)$"
+)
+_REFUND = f"^(?:{amazon.REFUND})$"
 _DAY = r"(\d{4}[A-Za-z]{3}\d\d?)"
 
 
@@ -26,7 +28,7 @@ def _shape(c: Cells) -> Shape:
     stated = currencies.named_in(c.table.preamble, c.context.currency)
     market = amazon.marketplace(c, stated)
     currency = stated or (market.currency if market else c.context.options.currency)
-    c.usual_order = lambda days: None if not currency else "mdy" if currency == "USD" else "dmy"
+    c.usual_order = lambda days: amazon.date_order(currency)
     kind, sku = c.word("type"), c.identifier("sku")
     is_sale, is_refund = matches(kind, _ORDER), matches(kind, _REFUND)
     is_goods = f"({is_sale} OR {is_refund})"
@@ -57,12 +59,8 @@ def _shape(c: Cells) -> Shape:
         "ad_spend": only(is_ad, f"-({charged} + {other})"),
     }
     line = [c.stamp("date"), kind, c.text("order"), sku, c.amount("total"), sales]
-    columns["_key"] = f"md5(concat_ws('|', {', '.join(filter(None, line))}))"
-    left_out = {
-        "a payout, reimbursement or other movement of money": (
-            f"NOT {is_goods} AND NOT {is_ad} AND {fees} = 0"
-        ),
-    }
+    columns["_key"] = line_key(*line)
+    left_out = {amazon.MOVEMENT: f"NOT {is_goods} AND NOT {is_ad} AND {fees} = 0"}
     # Such an order has fees and no sale.
     is_shipped_only = f"{sales} = 0 AND {amazon.is_elsewhere(c)}"
     for name in ("sales", "units", "order_items"):
@@ -78,31 +76,42 @@ FORMAT = Format(
     ranks={"refunded_units": 5},
     replacing="keys",
     headers={
-        "date": "date/time|Datum/Uhrzeit|日付/時間|date/heure|fecha y hora|fecha/hora|Data/Ora",
+        "date": "date/time|Datum/Uhrzeit|日付/時間|date/heure|fecha y hora|fecha/hora|Data/Ora|"
+        "datum/tijd|data/godzina|datum/tid|data/hora",
         "type": "type|Typ|トランザクションの種類|トランザクション種類|tipo",
         "order": "order id|Bestellnummer|注文番号|numéro de la commande|número de pedido|"
-        "Id. del pedido|Numero ordine",
+        "Id. del pedido|Numero ordine|bestelnummer|identyfikator zamówienia|beställnings-id|"
+        "id do pedido",
         "sku": "sku",
-        "product": "description|Beschreibung|説明|descripción|Descrizione",
-        "units": "quantity|Menge|数量|quantité|cantidad|Quantità",
-        "marketplace": "marketplace|Amazon 出品サービス|site de vente|web de Amazon",
+        "product": "description|Beschreibung|説明|descripción|Descrizione|beschrijving|opis|"
+        "beskrivning|descrição",
+        "units": "quantity|Menge|数量|quantité|cantidad|Quantità|aantal|ilość|antal|quantidade",
+        "marketplace": "marketplace|Amazon 出品サービス|site de vente|web de Amazon|rynek|"
+        "marknadsplats",
         "fulfillment": "fulfillment|fulfilment|Versand|フルフィルメント|traitement|Gestione",
-        "city": "order city|Ort der Bestellung|市町村",
-        "state": "order state|Bundesland|都道府県",
-        "sales": "product sales|Umsätze|商品売上|ventes de produits|ventas de productos|Vendite",
+        "city": "order city|Ort der Bestellung|市町村|ville d'où provient la commande|"
+        "ville de la commande|città di provenienza dell'ordine|ciudad del pedido",
+        "state": "order state|Bundesland|都道府県|Région d'où provient la commande|"
+        "provincia di provenienza dell'ordine|estado del pedido",
+        "sales": "product sales|Umsätze|商品売上|ventes de produits|ventas de productos|Vendite|"
+        "verkoop van producten|sprzedaż produktów|försäljning av produkter|vendas do produto",
         "discounts": "promotional rebates|Rabatte aus Werbeaktionen|プロモーション割引額|"
         "Rabais promotionnels|devoluciones promocionales|descuentos promocionales|"
-        "Sconti promozionali",
+        "Sconti promozionali|Total des réductions|promotiekortingen|rabaty promocyjne|"
+        "kampanjrabatter|descontos promocionais",
         "selling_fees": "selling fees|Verkaufsgebühren|手数料|frais de vente|tarifas de venta|"
-        "Commissioni di vendita",
+        "Commissioni di vendita|verkoopkosten|opłaty za sprzedaż|försäljningsavgifter",
         "fba_fees": "fba fees|fulfilment by amazon fees|Gebühren zu Versand durch Amazon|"
         "FBA 手数料|Frais Expédié par Amazon|tarifas de Logística de Amazon|tarifas fba|"
-        "Costi del servizio Logistica di Amazon",
+        "Costi del servizio Logistica di Amazon|Frais pour le service Expédié par Amazon|"
+        "fba-vergoedingen|opłaty za fba|fba-avgifter|taxas fba",
         "other_fees": "other transaction fees|Andere Transaktionsgebühren|"
         "トランザクションに関するその他の手数料|autres frais de transaction|"
-        "tarifas de otras transacciones|Altri costi relativi alle transazioni",
-        "other": "other|Andere|その他|autre|otro|Altro",
-        "total": "total|Gesamt|合計|totale",
+        "tarifas de otras transacciones|Altri costi relativi alle transazioni|"
+        "tarifas de otra transacción|overige transactiekosten|inne opłaty transakcyjne|"
+        "övriga transaktionsavgifter|taxas de outras transações",
+        "other": "other|Andere|その他|autre|autres|otro|Altro|overige|inne|övrigt|outro",
+        "total": "total|Gesamt|合計|totale|totaal|suma|totalt",
     },
     needs="date type sales selling_fees",
     shape=_shape,

@@ -9,18 +9,27 @@ from insight_agents.loading.plain.vocabulary import CANCELLED
 from insight_agents.loading.terms import matches, sale_or_refund
 
 _PACKED = re.compile(r"'?-?\d+ ?×")
+_PRODUCTS = re.compile(r"(?i)(?:prod|ürün)\w* ?\(\w+\)")
 
 
 def _translated(rows: list[list[str]]) -> dict[str, int]:
     """In any language the columns come in one order, and products read `2× Soap`."""
+    headed = next((at for at, cell in enumerate(rows[0][:7]) if _PRODUCTS.fullmatch(cell)), 0)
     for row in rows[1:]:
-        at = next((at for at, cell in enumerate(row[:7]) if _PACKED.match(cell)), 0)
+        at = next((at for at, cell in enumerate(row[:7]) if _PACKED.match(cell)), headed)
         if at < 4 or len(row) < at + 4 or len(rows[0]) != len(row) or dates.is_date(rows[0][0]):
             continue
         before = ["date", "order", "shown", "status", "customer", "customer_type"]
         if not re.search(r"\d", row[2]):
             before.remove("shown")
-        if dates.is_date(row[0]) and numbers.marks(row[at + 1]) and numbers.marks(row[at + 3]):
+        has_coupons = "(" in rows[0][at + 2] and not numbers.marks(row[at + 2])
+        is_laid_out = _PACKED.match(row[at]) or (at == len(before) and has_coupons)
+        if (
+            is_laid_out
+            and dates.is_date(row[0])
+            and numbers.marks(row[at + 1])
+            and numbers.marks(row[at + 3])
+        ):
             roles = dict(zip(before, range(at), strict=False))
             return roles | {"products": at, "units": at + 1, "coupons": at + 2, "sales": at + 3}
     return {}

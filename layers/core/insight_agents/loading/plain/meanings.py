@@ -5,28 +5,37 @@ from collections.abc import Callable
 from functools import cache
 
 from insight_agents.loading import currencies, dates, numbers, personal
-from insight_agents.loading.plain import vocabulary
+from insight_agents.loading.plain import clues, languages, vocabulary
 from insight_agents.loading.tables import Table, plain
 
 OTHERS = ("dimension", "number", "other_date", "ignore")
 _DECORATION = re.compile(
-    rf"\([^)]*\)|\[[^]]*\]|[ _](?:in[ _])?(?i:{'|'.join(currencies.CODES[:16])})$"
+    rf"\([^)]*\)|\[[^]]*\]|[ _](?:in[ _])?(?i:{'|'.join(currencies.CODES[:16])}|ht|ttc|"
+    "netto|brutto)$"
 )
+
+_LINKS = re.compile(r"(?i)[ _](?:de la|de|del|della|di|do|da|du)[ _]")
+_VAGUE = ("day", "week", "month", "period", "time", "title", "description", "rate", "products")
+"""These come after any other language's word."""
 
 
 @cache
 def _known() -> dict[str, list[tuple[int, str]]]:
     known: dict[str, list[tuple[int, str]]] = {}
     for role, headers in vocabulary.HEADERS.items():
-        for rank, header in enumerate(headers.split(", ")):
-            known.setdefault(plain(header), []).append((rank, role))
+        names = [*headers.split(", "), *languages.HEADERS.get(role, "").split(", ")]
+        for rank, header in enumerate(filter(None, names)):
+            is_vague = header in _VAGUE
+            for name in {plain(header), plain(_LINKS.sub(" ", header))}:
+                known.setdefault(name, []).append((rank + 1000 * is_vague, role))
     return known
 
 
 def candidates(header: str) -> list[tuple[int, str]]:
     """The roles that a header may have, each with how far down that role's list it is."""
     whole, bare = plain(header[:200]), plain(_DECORATION.sub("", header[:200].strip()))
-    return _known().get(whole) or _known().get(bare, [])
+    unlinked = plain(_LINKS.sub(" ", header[:200]))
+    return _known().get(whole) or _known().get(bare) or _known().get(unlinked, [])
 
 
 def assign(table: Table, corrections: dict[str, str]) -> list[str]:
@@ -51,6 +60,7 @@ def assign(table: Table, corrections: dict[str, str]) -> list[str]:
         if may_fill or _suits(role, table.headers[at], values):
             is_count = role == "sales" and _is_quantity(table, at, offers)
             roles[at] = "units" if is_count else role
+    clues.add(table, roles, chosen)
     _in_context(table, roles, chosen)
     for at, header in enumerate(table.headers):
         roles[at] = roles[at] or _other(header, table.values(at))
@@ -97,7 +107,7 @@ def _suits(role: str, header: str, values: list[str]) -> bool:
         return _share(values, lambda cell: re.match(r"\d\d?:\d\d", cell)) >= 0.5
     if role == "currency":
         return _share(values, lambda cell: len(cell) == 3 or currencies.meant_by(cell)) >= 0.5
-    return bool(values)
+    return clues.is_product(header, values) if role == "product" else bool(values)
 
 
 def _in_context(table: Table, roles: list[str], chosen: set[int]) -> None:

@@ -10,14 +10,14 @@ from insight_agents.loading import dates, numbers, personal
 from insight_agents.loading.cells import Cells
 from insight_agents.loading.format import Format, Shape
 from insight_agents.loading.options import ROLES, Unclear
-from insight_agents.loading.plain import vocabulary
+from insight_agents.loading.plain import clues, ledgers, vocabulary
 from insight_agents.loading.tables import plain
 from insight_agents.loading.terms import first, matches, only, product, sale_or_refund
 from insight_agents.shops.manifest import SHEETS
 
 OWN = "own"
 """The platform of a shop's own tables of orders."""
-_GROUPS = ("category", "sub_category", "brand", "channel", "campaign", "status")
+_GROUPS = ("category", "sub_category", "brand", "channel", "campaign", "status", "line_type")
 _PLACES = ("country", "state", "city", "region")
 _COUNTS = ("clicks", "impressions", "sessions", "page_views")
 _RESERVED = {*ROLES, *MEASURES, *METRICS, "end_date", "hour", "weekday", "day_type", "line"}
@@ -130,14 +130,34 @@ def _is_discount_rate(c: Cells) -> bool:
     return not c.overall(f"bool_or(abs({c.number('discount')}) > 1) {dated}")[0]
 
 
-def _signed(c: Cells, amount: str) -> str:
-    """Some tables give a refund a positive amount, and say Refund in a column of types."""
+def _is_one_unit_a_row(c: Cells) -> bool:
+    """Without a quantity a row is one unit, unless a column or the totals suggest otherwise."""
     for role in c.at:
-        if role.startswith("dimension") and re.search(
-            vocabulary.KIND_OF_LINE, plain(c.header(role))
-        ):
-            return f"if({matches(c.word(role), vocabulary.REFUND)}, -abs({amount}), {amount})"
-    return amount
+        is_open = role.startswith("number") and c.header(role) not in c.reading.columns
+        if is_open and clues.may_be_quantity(c.header(role), c.values(role)):
+            doubt = f"{c.header(role)} may be the quantity"
+            if "sales" in c:
+                c.notes.append(f"{doubt}. Units are not counted until it has the role units.")
+                return False
+            raise Unclear(
+                f"{c.table.name}: {doubt}, and the price would be multiplied by it. Give it the "
+                "role units if it is, or number if it is not.",
+                "columns",
+                c.table.headers,
+            )
+    return not any(total >= 2 * price > 0 for total, price in _numbers(c, "sales", "unit_price"))
+
+
+def _cancelled(c: Cells) -> list[str]:
+    tests = [matches(c.word("status"), vocabulary.CANCELLED)] if "status" in c else []
+    is_told = any(re.search(vocabulary.CALLED_OFF, v.lower()) for v in set(c.values("status")))
+    for role in (role for role in c.at if ":" in role):
+        header = plain(c.header(role))
+        if re.search(vocabulary.CANCELLED_ON, header):
+            tests.append(matches(c.word(role), vocabulary.YES))
+        elif re.search(vocabulary.STATUS, header) and not is_told:
+            tests.append(matches(c.word(role), vocabulary.CALLED_OFF))
+    return tests
 
 
 def _add_discount(c: Cells, shape: Shape) -> None:
@@ -190,9 +210,15 @@ def _orders(c: Cells) -> Shape:
     shape = _common(c)
     is_totals = "sessions" in c or "orders_column" in shape.columns
     units = c.count("units")
-    amount = _signed(c, _amount(c, units))
-    units = units or (None if is_totals else "1::BIGINT")
+    amount = _amount(c, units)
+    lines = ledgers.read(c, amount)
+    if lines.is_refund:
+        amount = f"if({lines.is_refund}, -abs({amount}), {amount})"
+    if not (units or is_totals) and _is_one_unit_a_row(c):
+        units = "1::BIGINT"
     measures = sale_or_refund(amount, units)
+    if lines.is_fee:
+        measures = {name: only(f"NOT {lines.is_fee}", sql) for name, sql in measures.items()}
     is_sale = f"{measures['sales']} IS NOT NULL"
     if "cogs" in c and "unit_cost" not in c and _cost_is_per_unit(c):
         c.at["unit_cost"] = c.at.pop("cogs")
@@ -200,6 +226,10 @@ def _orders(c: Cells) -> Shape:
     fees = c.number("fees")
     if fees and sum(fee for (fee,) in _numbers(c, "fees")) < 0:
         fees = f"-{fees}"
+    if lines.is_fee:
+        is_negative = c.overall(f"sum({amount}) FILTER ({lines.is_fee}) < 0")[0]
+        charged = f"{'-' if is_negative else ''}({amount})"
+        fees = f"if({lines.is_fee}, coalesce(nullif({charged}, 0), {fees or 0}), {fees or 0})"
     name, number = c.person("customer"), c.person("customer_id")
     shape.columns |= measures | {
         "order": c.identifier("order"),
@@ -224,16 +254,17 @@ def _orders(c: Cells) -> Shape:
     if "refunds" in c:
         shape.refund = {"refunds": only(is_sale, f"nullif(abs({c.number('refunds')}), 0)") or ""}
         shape.unseen.remove("refunds")
-    cancelled = [matches(c.word("status"), vocabulary.CANCELLED)] if "status" in c else []
-    for role in c.at:
-        if ":" in role and re.search(vocabulary.CANCELLED_ON, plain(c.header(role))):
-            cancelled.append(matches(c.word(role), r"^(?:yes|y|true|1)$|\d{4}|\d/\d"))
-    if cancelled:
+    if lines.is_other:
+        shape.left_out["a payout or other row that is not a sale"] = lines.is_other
+    if cancelled := _cancelled(c):
         shape.left_out["cancelled or failed"] = " OR ".join(cancelled)
     shape.left_out["no amount"] = f"{amount} IS NULL"
     if "units" in c:
         shape.left_out["a stock correction, with no price"] = f"{amount} = 0 AND {units} < 0"
         shape.left_out["no quantity and no amount"] = f"{amount} = 0 AND {units} = 0"
+    if lines.is_fee:
+        for name in ("order", "product", "sku", "customer", "customer_key"):
+            shape.columns[name] = only(f"NOT {lines.is_fee}", shape.columns[name])
     shape.replacing = "lines" if shape.columns["order"] else "dates"
     if not shape.columns["order"] and _names_periods(c):
         shape.grain = "spaced"
