@@ -17,7 +17,7 @@ from insight_agents.planner.local.spans import RANKS, Span, Spans, drop
 from insight_agents.planner.local.tagging import Tagged
 
 SURE = 0.9
-_ASKING = ("metric", "verb", "dimension", "count", "money", "versus", "change", "share")
+_ASKING = ("metric", "verb", "dimension", "count", "money", "versus", "change", "share", "running")
 _BARE_EDITS = ("all", "overall", "total", "combined", "chart", "plot", "graph", "list", "which")
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 from insight_agents.domain.plan import Plan
 from insight_agents.domain.question import Brief
@@ -13,9 +14,11 @@ from insight_agents.planner.local.resolve.dates import reads
 from insight_agents.planner.local.resolve.resolver import resolve
 from insight_agents.planner.local.spans import Span, Spans, drop, use
 from insight_agents.planner.local.tagging import Tagged
+from insight_agents.planner.local.words import Word
 
 _OF_ONE_METRIC = ("why", "performance", "trend", "seasonality", "anomalies", "forecast")
 _AHEAD = ("forecast", "pace", "stock")
+_LEVELS = {"low": "down", "weak": "down", "slow": "down", "high": "up", "strong": "up"}
 _THE_SHOP = frozenset(["business", "shop", "store", "we", "i", "things"])
 
 
@@ -32,6 +35,7 @@ def plan_judgement(tagged: Tagged, brief: Brief) -> list[Plan]:
     drop(*(span for span in spans if _is_loose(span, context)))
     if analyses[0] in _OF_ONE_METRIC and not spans.has("metric"):
         _find_metric(spans, tagged)
+    _find_pointers(spans, context)
     base = context.previous.plans[-1] if context.previous and _leans_back(spans, tagged) else None
     use(*spans.of("number"), *(() if base else spans.of("ordinal")))
     resolve(spans, context, base, future=analyses[0] in _AHEAD)
@@ -98,9 +102,32 @@ def _find_metric(spans: Spans, tagged: Tagged) -> None:
         spans.insert(max(found, key=lambda span: len(span.words)))
 
 
+def _find_pointers(spans: Spans, context: Context) -> None:
+    """ "The first one", "that state" and "so low" may be read as part of the asking."""
+    for span in spans.of("judgement"):
+        for word, following in pairwise([*span.words, Word("", spans.next_word(span), " ")]):
+            senses, noun = (
+                context.vocabulary.roles(word.text),
+                context.vocabulary.roles(following.text),
+            )
+            if context.previous and "ordinal" in senses and following.text == "one":
+                spans.insert(
+                    Span("ordinal", senses["ordinal"], [word], span.start, span.lead), span
+                )
+                span.lead = ("one",)
+            elif (
+                context.previous and word.text == "that" and context.has(noun.get("dimension", ""))
+            ):
+                spans.insert(Span("reference", "one", [word], span.start), span)
+                spans.insert(Span("dimension", noun["dimension"], [following], span.start), span)
+            elif word.text == "so" and following.text in _LEVELS:
+                spans.insert(Span("change", _LEVELS[following.text], [following], span.start), span)
+
+
 def _leans_back(spans: Spans, tagged: Tagged) -> bool:
     """Whether it is about the last answer, as "why?" and "is that good?" are."""
-    if spans.has("reference") or spans.first("edit", "same", "swap", "fix", "add"):
+    is_placed = any(spans.next_word(span) == "one" for span in spans.of("ordinal"))
+    if is_placed or spans.has("reference") or spans.first("edit", "same", "swap", "fix", "add"):
         return True
     texts = {word.text for word in tagged.words}
     is_own = spans.has("metric", "member") or bool(texts & _THE_SHOP)

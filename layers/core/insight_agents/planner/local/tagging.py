@@ -27,6 +27,7 @@ _UNLIKELY = -3.0
 _SURE_FILLER = 0.9
 _WEIGHTY = frozenset(["not", "test", "high", "low", "change", "versus", "statistic", "member"])
 """A word with one of these senses is never filler, unless the vocabulary says that it may be."""
+_PASSED_OVER = ("filler", "unknown", "edit")
 _EXCLUDING = ("excluding", "exclude", "excl", "except", "ignoring", "ignore", "omitting")
 _NEVER_DATES = frozenset(["high", "low", "metric", "change", "statistic", "share", "not"])
 _IN_NUMBERS = ("a", "am", "pm", "per", "half", "quarter", "quarters", "single", "minus", "to")
@@ -82,8 +83,8 @@ class Tagged:
     def otherwise(self, spans: Sequence[Span]) -> "Tagged | None":
         """The same, with these spans in another of their senses. None if they have none."""
         chances = list(self.chances)
-        for span in spans:
-            others = span.senses.keys() & chances[0].keys() - {span.role, "filler", "unknown"}
+        for span in (span for span in spans if span.role != "not"):
+            others = span.senses.keys() & chances[0].keys() - {span.role, *_PASSED_OVER}
             if span.senses.get("time") in ("all", "sure") and span.role != "period":
                 others.add("period")
             for at in range(span.start, min(span.end, len(chances))) if others else ():

@@ -5,6 +5,7 @@ from insight_agents.planner.local.compose.averages import read_averages
 from insight_agents.planner.local.compose.bands import read_bands
 from insight_agents.planner.local.compose.conditions import read_conditions
 from insight_agents.planner.local.compose.draft import Draft
+from insight_agents.planner.local.compose.edits import read_removals
 from insight_agents.planner.local.compose.filters import read_denials, read_filters
 from insight_agents.planner.local.compose.groups import read_groups, settle_time
 from insight_agents.planner.local.compose.idioms import read_idioms
@@ -37,6 +38,7 @@ _PLAIN_VERBS = (
 def compose(spans: Spans, context: Context, base: Plan | None = None) -> Draft:
     draft = Draft(spans, context, base)
     read_idioms(spans)
+    read_removals(draft)
     settle_baselines(spans)
     read_lag(draft)
     read_measures(draft)
@@ -62,12 +64,7 @@ def compose(spans: Spans, context: Context, base: Plan | None = None) -> Draft:
 
 
 def _read_metrics(draft: Draft) -> None:
-    spans, base = draft.spans, draft.base
-    for denial in spans.of("not"):  # a follow-up may drop a column
-        name = metric_of(denial.after, draft.catalogue)
-        if base and denial.after.role == "metric" and name in base.metrics:
-            draft.metrics += [metric for metric in base.metrics if metric != name]
-            use(denial, denial.after)
+    spans = draft.spans
     for span in spans.take("metric"):
         names = _OVERVIEW if span.meaning == "overview" else [metric_of(span, draft.catalogue)]
         draft.metrics += [name for name in names if name not in draft.metrics]

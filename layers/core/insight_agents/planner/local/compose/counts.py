@@ -31,7 +31,7 @@ def _count(count: Span, draft: Draft) -> None:
             noun.absorb(*parts)
         use(*parts)
         _count_noun(noun, any(part.meaning == "distinct" for part in parts), draft)
-    elif count.meaning == "distinct":
+    elif count.meaning == "distinct" or (count.after.role == "money" and not count.after.lead):
         use(count)
     elif count.after.role in ("metric", "dimension", "number") and not count.after.lead:
         raise not_understood(count.after)

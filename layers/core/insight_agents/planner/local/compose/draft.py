@@ -62,6 +62,8 @@ class Draft:
     """The ranked rows are also wanted as one figure: "how much did the top five make"."""
     also_ranked: list[Order] = field(default_factory=list)
     """More rankings of the same rows: from the other end, or by another metric."""
+    ungrouped: list[str] = field(default_factory=list)
+    """The splits that a follow-up takes away."""
     plain: list[str] = field(default_factory=list)
     """Metrics beside an average that it does not cover: "total sales and the median order"."""
 

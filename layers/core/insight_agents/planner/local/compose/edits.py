@@ -14,8 +14,9 @@ from insight_agents.domain.plan import (
     Summary,
 )
 from insight_agents.planner.local.compose.draft import Draft
+from insight_agents.planner.local.compose.metrics import metric_of
 from insight_agents.planner.local.resolve.labels import GOODS
-from insight_agents.planner.local.spans import RANKS, Span, Spans, about
+from insight_agents.planner.local.spans import RANKS, Span, Spans, about, use
 from insight_agents.planner.members import PLACES
 
 Update = dict[str, Any]
@@ -57,9 +58,28 @@ def _points_back(span: Span) -> bool:
     return span.is_a("edit", "add", "swap", "same", "fix")
 
 
+def read_removals(draft: Draft) -> None:
+    """ "Drop the category" takes a split away, and "without profit" a column."""
+    if not (base := draft.base):
+        return
+    for word in draft.spans:
+        target = word.after
+        if not (word.role == "not" or (word.text == "drop" and not word.before.role)):
+            continue
+        if target.is_a("dimension", *base.dimensions, base.grain or "") and not target.after.role:
+            draft.ungrouped.append(target.meaning)
+            use(word, target)
+        elif target.role == "metric" and metric_of(target, draft.catalogue) in base.metrics[1:]:
+            dropped = metric_of(target, draft.catalogue)
+            draft.metrics += [metric for metric in base.metrics if metric != dropped]
+            use(word, target)
+
+
 def edit(base: Plan, draft: Draft) -> Plan:
     new = draft.plan()
-    plan = base
+    dimensions = [name for name in base.dimensions if name not in draft.ungrouped]
+    grain = None if base.grain in draft.ungrouped else base.grain
+    plan = base.model_copy(update={"dimensions": dimensions, "grain": grain})
     if draft.spans.had("member", "reference"):
         plan = plan.model_copy(update=_narrowed(plan, draft))
     for change in (_period, _filters, _shape, _metrics):

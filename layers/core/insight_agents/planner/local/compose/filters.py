@@ -79,6 +79,9 @@ def _is_slip(denial: Span, target: Span, spans: Spans) -> bool:
     if target.role in ("share", "money", "statistic"):
         return True
     rivals = [s for s in spans if s is not target and s.role == target.role]
+    if target.role in ("member", "period") and (len(rivals) > 1 or spans.has("metric", "verb")):
+        rivals = [span for span in rivals if span.start < denial.start]  # the rest are its list
+    rivals = [span for span in rivals if span.start < denial.start or not span.led_by(*_LISTS)]
     return target.role in ("metric", "dimension", "member", "period") and any(
         rival.dimension == target.dimension and not _is_inside(target.period, rival.period)
         for rival in rivals

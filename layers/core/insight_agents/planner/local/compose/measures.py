@@ -62,6 +62,9 @@ def _with_neighbours(span: Span, draft: Draft) -> None:
     spans, before, after = draft.spans, span.before, span.after
     other = span.later(lambda s: s.role == "metric" and not s.led_by(*AND, "with", "from"))
     joint = other and _WITH_METRIC.get((span.meaning, other.meaning))
+    others = [s.meaning for s in spans if s is not span] + (
+        draft.base.metrics if draft.base else []
+    )
     is_alone = len(spans.of("metric")) == 1
     # In "total sales", a column that is called Total is not meant.
     is_plain_word = "filler" in span.senses and draft.catalogue.column(span.meaning)
@@ -69,7 +72,7 @@ def _with_neighbours(span: Span, draft: Draft) -> None:
     if joint and not spans.has("share", "versus"):
         span.meaning, span.counted = joint, None
         use(other)
-    elif span.text == "new" and not any("customers" in s.meaning for s in spans if s is not span):
+    elif span.text == "new" and not any("customers" in name for name in others):
         raise not_understood(span)
     elif is_plain_word and after.role == "metric" and after.led_only_by("of"):
         after.lead = (*span.lead, span.text)

@@ -26,6 +26,7 @@ _REWORDED = [
         (r"^(?:the )?(?:(?:last|prior|previous) (?:year to date|ytd)|[lp]ytd)$", "ytd last year"),
         (rf"\b({_MONTHS}|spring|summer|autumn|winter) months?$", r"\1"),
         (r"^(?:up to|until|through) (.+ this year)$", r"from the start of this year to \1"),
+        (r"^the (?:before|passed|gone) (?=week|month|quarter|year)", "the previous "),
         (_THE_UNIT.pattern, r"this \1"),
     )
 ]

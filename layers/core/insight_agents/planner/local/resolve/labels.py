@@ -10,9 +10,9 @@ from insight_agents.domain.plan import (
     TextFilter,
 )
 from insight_agents.planner.local.context import Context
-from insight_agents.planner.local.spans import EACH, WHICH, Span, Spans, drop, use
+from insight_agents.planner.local.spans import EACH, RANKS, WHICH, Span, Spans, drop, use
 from insight_agents.planner.local.vocabulary import OPTIONAL_COLUMNS
-from insight_agents.planner.local.words import as_written
+from insight_agents.planner.local.words import as_written, read_number
 
 GOODS = ("category", "sub_category", "brand", "product", "sku", "asin")
 """Coarsest first, which is how a name that two of them share is read."""
@@ -119,6 +119,11 @@ def read_namesakes(spans: Spans, context: Context) -> None:
 def read_numbered(spans: Spans, context: Context) -> None:
     """A number after a label is a member, if there is one so numbered: "rep 3" for Rep-03."""
     for span in spans.of("number"):
+        known, number = context.catalogue.dimension(span.after.meaning), read_number([span.text])
+        is_all = known and number and number.value == known.count and span.led_by("the", "our")
+        if is_all and not span.after.lead and not spans.has(*RANKS):  # "the three segments"
+            span.after.lead = span.lead
+            drop(span)
         label = span.before
         if not (span.text.isdigit() and label.entity and span.led_only_by("#", "no", "number")):
             continue
