@@ -103,11 +103,9 @@ def _cut(words: list[Span], spans: Spans) -> Span | None:
     metrics = spans.of("metric")
     if words:
         free = [span for span in metrics if not span.counted or span.led_by(*_CUT_BY, "of")]
-        return min(
-            free,
-            key=lambda span: abs(span.row.index(span) - span.row.index(words[0]) + 0.2),
-            default=None,
-        )
+        at = spans.all.index(words[0])
+        named = [s for s in free if s.after is words[0]] or [s for s in free if s.led_by("by")]
+        return min(named or free, key=lambda s: abs(spans.all.index(s) - at + 0.2), default=None)
     if spans.has(*RANKS, "sort"):
         return None
     return next(filter(_is_cut_by, metrics[1:]), None)

@@ -38,7 +38,7 @@ from insight_agents.planner.local.compose.tests import (
 )
 from insight_agents.planner.local.context import beyond, not_understood
 from insight_agents.planner.local.resolve.labels import GOODS
-from insight_agents.planner.local.spans import AND, GRAINS, RANKS, Span, Spans, use
+from insight_agents.planner.local.spans import AND, GRAINS, NOTHING, RANKS, Span, Spans, use
 from insight_agents.planner.local.words import Number
 
 _OPPOSITE: dict[Operator, Operator] = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "=": "!="}
@@ -64,9 +64,9 @@ def read_conditions(draft: Draft) -> None:
 
 def _of_everyone(entity: str, draft: Draft) -> None:
     """Those who bought tea twice are a share of all customers, not of those who bought tea."""
-    noun = next((span for span in draft.spans.all if span.counted), None)
+    noun = next((span for span in draft.spans.all if span.counted), NOTHING)
     parts = [s for s in draft.spans.of("member") if s.meaning == "test" or s.dimension in GOODS]
-    parts = [span for span in parts if noun and span.start >= noun.end]
+    parts = [span for span in parts if span.start >= noun.end]
     if not parts or (entity not in ("customer", "order") and parts[0].meaning != "test"):
         return
     rules = merged(parts, draft)
@@ -74,7 +74,7 @@ def _of_everyone(entity: str, draft: Draft) -> None:
     use(*parts[1:])
     parts[0].meaning, parts[0].lead = "test", ("is",)
     parts[0].filters = [SubsetFilter(dimension=column(entity), plan=plan)]
-    draft.metrics, draft.having, draft.tested = [count_of(entity)], [], []
+    noun.used, draft.having, draft.tested = False, [], []
     draft.summary = draft.summarised = None
 
 
@@ -113,6 +113,9 @@ def _check_joint(first: Test, second: Test, spans: Spans) -> None:
     between = [span for span in later if span.start <= second.spans[0].start]
     if any(span.led_by("or") for span in between) and not spans.has("versus", *RANKS):
         raise beyond("conditions joined by “or”: ask for each on its own")
+    opener = second.spans[0]
+    if opener.lead in (("on",), ("in",)) and second.spans[-1].after.entity:
+        raise not_understood(*second.spans)  # "a loss on more than 5 orders"
     scopes = [(s.role, s.dimension) for s in between if s.role in ("member", "period")]
     if any((span.role, span.dimension) in scopes for span in later[len(between) :]):
         raise beyond("conditions on different periods or members at once")
@@ -333,6 +336,9 @@ def _own_scope(test: Test, spans: Spans) -> dict[str, object]:
 def _conditions(test: Test, metric: str, draft: Draft) -> list[Condition]:
     first, after = test.spans[0], test.spans[-1].after
     change = after if after.role == "change" else first.earlier(lambda s: s.role == "change")
+    between = [s for s in first.row if change and change.start < s.start <= first.start]
+    if any(span.led_by("with", "among", "having") for span in between):
+        change = None  # "the fastest growing, with over 100 in sales"
     aspect: Aspect = "value"
     sign = 1
     if change and not test.meaning:

@@ -7,7 +7,7 @@ from insight_agents.planner.local.compose.draft import listing
 from insight_agents.planner.local.compose.metrics import count_of
 from insight_agents.planner.local.compose.subsets import KINDS
 from insight_agents.planner.local.compose.tests import DENIED
-from insight_agents.planner.local.context import beyond
+from insight_agents.planner.local.context import beyond, not_understood
 from insight_agents.planner.local.spans import AND, EACH, GRAINS, RANKS, Span, Spans, drop
 from insight_agents.planner.local.words import Number, split
 
@@ -27,8 +27,14 @@ _ONE = ("a", "an", "one", "single", "any")
 def read_idioms(spans: Spans) -> None:
     for span in spans.each("metric", *_KINDS):
         _kind(span, spans)
+    for span in spans:
+        _settle_test(span, spans)
     for span in spans.each("test", *_STRICT):
         _next_test(span)
+    for span in spans.each("verb"):
+        _one_order(span)
+    for span in spans.each("statistic"):
+        _averaged_over(span, spans)
     _unmarked_count(spans)
     for span in spans.each("metric", *KINDS):
         _tested_kind(span, spans)
@@ -37,6 +43,8 @@ def read_idioms(spans: Spans) -> None:
     for span in spans.each("count"):
         _how_many_times(span, spans)
         _trailing_count(span, spans)
+        if span.after.role == "statistic" and span.after.led_by(*AND):
+            raise not_understood(span)  # a count of what?
         if span.after.entity and span.after.lead in _SIZES and spans.has("test"):
             span.after.lead = ()  # "big orders, over 500": the test says how big
     for span in spans.each("ordinal"):
@@ -49,6 +57,7 @@ def read_idioms(spans: Spans) -> None:
         _most_in_one(span)
         _own_average(span)
         _largest_order(span)
+        _beside_average(span, spans)
         _counted_when_tested(span)
         _kinds_of_customer(span)
     for span in spans.each("not"):
@@ -68,6 +77,17 @@ def _said(span: Span, role: str, meaning: str, text: str, *lead: str) -> Span:
 def _test(span: Span, meaning: str, value: float, metric: str) -> list[Span]:
     number = replace(span.implies("number", ""), number=Number(value))
     return [span.implies("test", meaning, "with"), number, span.implies("metric", metric)]
+
+
+def _settle_test(word: Span, spans: Spans) -> None:
+    """Only periods are compared by "above", and "top" is a test only as a verb."""
+    if word.role == "versus" and word.text in ("above", "below") and word.after.role != "period":
+        word.becomes("test", word.text)
+    elif word.role == "test" and word.text == "top" and not spans.says("did", "do", "to", "that"):
+        raise not_understood(word)
+    elif word.text == "never" and word.after.is_a("verb", "again") and word.led_by("and"):
+        is_once = word.earlier(lambda span: span.number and span.number.value == 1)
+        drop(*[word.after, word] * bool(is_once))  # "once, and never came back"
 
 
 def _next_test(word: Span) -> None:
@@ -91,7 +111,12 @@ def _order_in_units(order: Span, spans: Spans) -> None:
 
 
 def _is_about_contents(order: Span) -> bool:
-    is_inside = order.led_by("in", "on", "does") and not order.led_by(*AND)
+    if order.before.text.startswith("contain") and order.before.before.role == "metric":
+        drop(order.before)
+        return True
+    is_inside = order.led_by("in", "on", "does", "has", "contains", "contain") and not order.led_by(
+        *AND
+    )
     return (
         is_inside
         and order.before.role in ("metric", "dimension")
@@ -125,6 +150,29 @@ def _how_many_times(count: Span, spans: Spans) -> None:
         drop(unit)
         count.words = split("how many")
         spans.insert(_said(count, "dimension", unit.meaning, f"{unit.meaning}s"), count.after)
+
+
+def _one_order(verb: Span) -> None:
+    """After "one" or a number, "order" is a noun."""
+    first = verb.before if verb.follows("member") else verb
+    is_sized = first.lead[-1:] in (("one",), ("an",), ("each",)) or first.follows("number")
+    if is_sized and verb.text in ("order", "orders", "purchase", "invoice"):
+        verb.becomes("dimension", "order")
+
+
+def _averaged_over(word: Span, spans: Spans) -> None:
+    """ "Averaged over lines" is how an average is taken anyway."""
+    over = word.after
+    is_repeated = len(spans.of("statistic")) > 1 and over.role == "test" and over.text == "over"
+    if is_repeated and not over.after.number and (over.after.lead or over.after.entity == "line"):
+        drop(word, over, *[over.after] * (over.after.entity == "line"))
+
+
+def _beside_average(word: Span, spans: Spans) -> None:
+    """In "the highest and average price", the highest is a price too."""
+    average = word.after
+    if word.role in RANKS and average.is_a("metric", "asp") and average.lead[-1:] == ("and",):
+        spans.insert(average.implies("metric", "price"), average)
 
 
 def _unmarked_count(spans: Spans) -> None:
@@ -164,6 +212,7 @@ def _trailing_count(count: Span, spans: Spans) -> None:
     """ "Orders over 50, how many?" counts the orders."""
     noun = spans.find(lambda span: span.entity and span.is_plural and span.start < count.start)
     is_bare = count.after.role not in ("metric", "dimension", "member", "verb", "count")
+    is_bare |= count.text == "count" and count.after.led_by(*EACH)
     is_bare |= count.after.role == "verb" and bool(count.later(_is_condition))
     is_bare &= count.meaning == "count" and not count.led_by("and", "with", "by")
     if noun and is_bare and count.lead and not spans.has(*RANKS) and not noun.led_by(*EACH):
@@ -248,7 +297,8 @@ def _counted_when_tested(word: Span) -> None:
     )
     is_most = word.role in RANKS and word.text in _AMOUNTS and word.earlier(lambda s: s.entity)
     is_tested = noun.entity and noun.is_plural and word.later(_is_condition)
-    if is_tested and (is_share or (is_most and noun.after.led_by("with", "that", "who"))):
+    is_most = is_most and (noun.after.led_by("with", "that", "who") or noun is not word.after)
+    if is_tested and (is_share or is_most):
         noun.counted = str(noun.entity)
         noun.becomes("metric", count_of(noun.counted))
 

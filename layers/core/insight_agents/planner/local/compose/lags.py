@@ -25,9 +25,10 @@ _DEADLINES = ("late", "overdue", "on time", "early")
 def read_lag(draft: Draft) -> None:
     spans = draft.spans
     dates = [column.name for column in draft.catalogue.columns if column.unit == "date"]
-    for span in spans.of("dimension"):
+    for span in spans:
         if span.text in ("deliveries", "shipments") and not span.is_governed:
             noun = replace(span, role="metric", meaning="orders", senses={"dimension": "order"})
+            noun.counted = span.counted and "order"
             is_timed = spans.has("test") or spans.first("metric", "lag")
             stage = span.implies("verb", "shipped" if "ship" in span.text else "delivered")
             spans.swap(span, [noun, stage] if is_timed else [noun])

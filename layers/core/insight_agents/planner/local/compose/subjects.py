@@ -6,10 +6,11 @@ from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.compose.metrics import LAG, count_of, discount_column
 from insight_agents.planner.local.compose.tests import MIRROR, TIMES, Test, is_subject
 from insight_agents.planner.local.context import Refusal, beyond, not_understood
-from insight_agents.planner.local.spans import EACH, GRAINS, Span, Spans, use
+from insight_agents.planner.local.spans import AND, EACH, GRAINS, Span, Spans, use
 from insight_agents.planner.local.words import Number
 
 _COUNTABLE = ("ratings", "reviews", "refunds", "discounts", "credit notes")
+_LINKS = (*AND, *EACH, "with", "for", "from", "in", "on", "what", ":", "-", "?", ".", ";", "(")
 _APART = [(",",), ("for",), ("on",), ("from",), ("among",), ("only",)]
 _IN_PASSING = ("from", "on", "for", "of", "among", "in", "to", "only", "were", "was", "is")
 
@@ -59,6 +60,9 @@ def subject_of(test: Test, draft: Draft) -> Span:
         "verb", "discounted"
     ):
         return before
+    is_cut_off = after.role == "metric" and len(after.lead) == 1 and not after.led_by(*_LINKS)
+    if is_cut_off or (test.bounds == [("=", Number(1))] and not draft.implied):
+        raise not_understood(*test.spans)  # the number has lost its noun
     return first.implies("metric", _implied_by_question(test, is_money, draft))
 
 
