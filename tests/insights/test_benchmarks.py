@@ -24,20 +24,19 @@ def test_a_loaded_benchmark_comes_first(home):
     assert rows(result, "benchmarks")[0]["benchmark"] == 0.45
 
 
-def test_quartiles_exist_only_while_enough_shops_have_opted_in(home, monkeypatch):
-    monkeypatch.setattr(peers, "FEWEST_SHOPS", 3)
-    margins = {"one": 0.1111, "two": 0.2222, "three": 0.3333, "private": 0.9}
-    *_, private = [seller(home, name, margin) for name, margin in margins.items()]
+def test_quartiles_exist_only_while_twenty_shops_have_opted_in(home):
+    private = seller(home, "private", 0.9)
     store, objects = private.store, private.objects
-    for name in ("one", "two", "three"):
-        store.configure(name, share_benchmarks=True)
+    for n in range(20):
+        seller(home, f"sharer{n}", 0.1011 + n / 100)
+        store.configure(f"sharer{n}", share_benchmarks=True)
     peers.publish(store, objects, TODAY)
 
     (row,) = rows(private.ask("benchmark", metrics=["margin"]), "benchmarks")
-    assert (row["low"], row["benchmark"], row["high"]) == (0.17, 0.22, 0.28)
-    assert b"three" not in objects.get(peers.KEY)
+    assert (row["low"], row["benchmark"], row["high"]) == (0.15, 0.2, 0.24)
+    assert b"sharer" not in objects.get(peers.KEY)
     assert peers.published(objects, TODAY + timedelta(days=60)) is None
 
-    store.configure("three", share_benchmarks=False)
+    store.configure("sharer0", share_benchmarks=False)
     peers.publish(store, objects, TODAY)
     assert "your own median" in private.ask("benchmark", metrics=["margin"]).text

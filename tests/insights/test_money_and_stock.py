@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from insight_agents.domain.plan import Order
 from tests.insights.shops import PRICES, Shop, flat, month, orders, rows
 
 COSTS = pd.DataFrame({"product": list(PRICES), "unit_cost": [20, 12, 10, 6, 1]})
@@ -19,6 +20,13 @@ def test_the_order_covers_the_lead_time_and_a_month(home):
     assert (mug["order"], mug["order_by"]) == (0, "2025-08-25")
     assert result.text.startswith("Order 390 units of Kettle now")
     assert "Dead stock: Tray" in result.text
+
+
+@pytest.mark.parametrize(("trays", "opening"), [(40, "Dead stock: Tray"), (0, "There is no dead")])
+def test_a_question_about_too_much_stock_is_answered_before_the_reorder(home, trays, opening):
+    shop = Shop(home, orders=flat(Kettle=10), stock=counted(Kettle=50, Tray=trays))
+    result = shop.ask("stock", order=Order(by="days_of_cover"))
+    assert result.text.startswith(opening) and "Order 390 units of Kettle" in result.text
 
 
 def test_days_out_of_stock_do_not_lower_the_selling_rate(home):

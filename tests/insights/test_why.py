@@ -167,3 +167,25 @@ def test_a_question_about_a_products_price_finds_the_last_change_and_what_it_did
     )
     assert "in March 2025" in why.text
     assert "price rose from $10 to $15, and units fell from 280 to 186" in why.text
+
+
+def test_a_price_rise_that_stopped_the_buying_in_mid_month_is_named(home):
+    late = (ORDERS.date >= "2025-05-12") & (ORDERS["product"] == "Kettle")
+    table = thinned(ORDERS.assign(unit_price=ORDERS.unit_price.mask(late, 50.0)), late, 0.06)
+    why = Shop(home, orders=table).ask("why")
+    assert named(why) == [("product", "Kettle")]
+    assert "its price: $50 on average over those days, against $40 before" in why.text
+
+
+@pytest.mark.parametrize("first", ["2024-01-01", "2025-03-01"])
+@pytest.mark.parametrize(("kept", "blamed"), [(0.3, [("product", "Teapot")]), (1, [])])
+def test_monthly_totals_are_explained_without_inventing_a_price(home, first, kept, blamed):
+    table = orders(first)
+    table = thinned(table, (table.date >= "2025-05-01") & (table["product"] == "Teapot"), kept)
+    sums = table.groupby([table.date.dt.strftime("%Y-%m"), "product"]).unit_price.sum()
+    shop = Shop(home, monthly=sums.reset_index().set_axis(["Month", "Product", "Sales"], axis=1))
+    why, performance = shop.ask("why"), shop.ask("performance")
+    assert named(why) == blamed
+    assert [row["metric"] for row in rows(performance, "Scorecard")] == ["Sales"]
+    assert "price" not in why.text + performance.text
+    assert shop.ask("recommendations").status == "answered"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from insight_agents.domain.answer import Cause
-from insight_agents.domain.plan import MemberFilter
+from insight_agents.domain.plan import MemberFilter, Period
 from insight_agents.generator import format as fmt
 from insight_agents.insights import evidence
 from insight_agents.insights.causes import PRODUCTS, Culprit, Inquiry
@@ -85,7 +85,10 @@ def tell_culprit(story: Story, whole: Change, culprit: Culprit, inquiry: Inquiry
                 f"came through its weight in the total ({story.went(base, *pair, member)})"
             )
     reason = likely_reason(story, own, study)
-    is_told = bool(reason and driver and driver.metric.ref == "asp")
+    by_price = bool(driver and driver.metric.ref == "asp")
+    if not (reason or by_price):
+        reason = _price_since(story, own, study, culprit)
+    is_told = bool(reason and by_price)
     if driver and not (metric.bottom or is_told) and own.old and own.new:
         went = story.went(driver.metric, driver.now, driver.before, member)
         how = (
@@ -128,6 +131,22 @@ def likely_reason(story: Story, change: Change, study: Study) -> str | None:
             ]
             return f"The likely reason is its price: {moves[0]}, and {moves[1]}."
     return None
+
+
+def _price_since(story: Story, change: Change, study: Study, culprit: Culprit) -> str | None:
+    """A new price that stopped the buying hardly shows in the whole period's average."""
+    units, usual = change.pair("units"), change.before.get("asp")
+    if not (one_product(study) and units and usual and culprit.start):
+        return None
+    since = Period(start=culprit.start, end=culprit.end or story.period.end)
+    price = study.totals(["asp"], since).get("asp")
+    if not price or abs(price / usual - 1) < 0.1 or (price - usual) * (units[0] - units[1]) >= 0:
+        return None
+    asp, member = study.metric("asp"), culprit.member
+    return (
+        f"The likely reason is its price: {story.value(asp, price, member, since)} on average over "
+        f"those days, against {story.value(asp, usual, member, story.baseline)} before."
+    )
 
 
 def alongside(story: Story, change: Change, study: Study, member: str | None) -> str | None:

@@ -35,6 +35,8 @@ REGULAR = 12
 SMALLEST_EFFECT = 0.003
 CROWDED = 0.01
 """The least part of the whole that a cause must move: in a quiet shop, and among many movers."""
+SUMMED = 100
+"""The sales that a row of totals is taken to stand for, when it gives no quantity."""
 CERTAIN = 15
 LESSER = 0.2
 """A further cause must be at least this part of the largest."""
@@ -62,8 +64,11 @@ class Inquiry:
         self.study, self.metric, self.period, self.baseline = study, metric, period, baseline
         self.periods = [period, baseline]
         earliest = min(period.start, baseline.start)
-        reach = min(max(HISTORY * period.days, 84), 366) * DAY
-        days = spans.union(*map(spans.of, self.periods), [(earliest - reach, earliest)])
+        # A month's total shows no noise within itself, so coarse data needs more periods.
+        periods = HISTORY if study.is_daily(metric) else 2 * HISTORY
+        reach = min(max(periods * period.days, 84), 366) * DAY
+        history = (study.row_start(metric, earliest - reach), earliest)
+        days = spans.union(*map(spans.of, self.periods), [history])
         self.reader = Reader(study, self._quantities(), days, self.periods)
 
     @cached_property
@@ -135,7 +140,7 @@ class Inquiry:
         wanted = {"sales": recipe(study.metric("sales"))} if is_signed else {}
         wanted["top"] = top
         counted = "sales" if is_signed else top[0].measure
-        wanted[LINES] = (Term("lines", counted, counted),)
+        wanted[LINES] = (Term("lines", counted, counted, SUMMED if study.is_summary else 1),)
         if metric.ref in ("sales", "units"):
             for ref in study.available(("units", "sessions"), *self.periods):
                 wanted[ref] = recipe(study.metric(ref))

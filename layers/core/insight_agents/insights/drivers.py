@@ -122,7 +122,8 @@ class Range:
 
 def measure_range(study: Study, change: Change, period: Period, baseline: Period) -> Range | None:
     product = study.product
-    if change.metric.ref != "sales" or not study.has("asp", product, within=[period, baseline]):
+    is_priced = study.has("asp", product, within=[period, baseline]) and not study.is_summary
+    if change.metric.ref != "sales" or not is_priced:
         return None
     sums = ", ".join(
         f"coalesce(sum({measure}) FILTER ({on_days(spans.of(when))}), 0)::DOUBLE AS {measure}{n}"

@@ -71,13 +71,19 @@ class Reader:
 
     def panel(self, dimension: str) -> Panel:
         column, known = quoted(dimension), self.study.catalogue.dimension(dimension)
-        if known and known.count <= FEW_MEMBERS:
-            found = self._read([dimension], column, {})
+        is_long = not known or known.count > FEW_MEMBERS
+        listed = f"{column} IN (SELECT unnest($listed::VARCHAR[]))"
+        large = {"listed": self._large(dimension)} if is_long else {}
+        if subtracts := is_long and self._adds_up:
+            found = self._read([dimension], column, large, listed)
         else:
-            listed = f"CASE WHEN {column} IN (SELECT unnest($listed::VARCHAR[])) THEN {column} END"
-            found = self._read([dimension], listed, {"listed": self._large(dimension)})
+            member = f"CASE WHEN {listed} THEN {column} END" if is_long else column
+            found = self._read([dimension], member, large)
         members = sorted(found["member"].dropna().unique())
-        return Panel(dimension, members, self._arrays(found, pd.Index(members), rest=True))
+        values = self._arrays(found, pd.Index(members), rest=True)
+        for name, rows in values.items() if subtracts else ():
+            rows[-1] = np.round(self.total[name] - rows.sum(axis=0), 6)
+        return Panel(dimension, members, values)
 
     def overlap(self, suspects: Sequence[Suspect]) -> Overlap:
         flags = " + ".join(
@@ -93,6 +99,12 @@ class Reader:
     @cached_property
     def _overall(self) -> pd.DataFrame:
         return self._read([], "0", {})
+
+    @cached_property
+    def _adds_up(self) -> bool:
+        """Whether the small members need not be read, being the total less the large ones."""
+        terms = (term for recipe in self.quantities.values() for term in recipe)
+        return all(t.fn != "distinct" and len(self.study.holders(t.measure)) == 1 for t in terms)
 
     def _can_split(self, *dimensions: str) -> bool:
         needed = [self.quantities[name] for name in ("top", "bottom") if name in self.quantities]
@@ -117,7 +129,7 @@ class Reader:
         return [row[0] for row in rows.fetchall() if row[0] is not None]
 
     def _read(
-        self, dimensions: list[str], member: str, params: Mapping[str, object]
+        self, dimensions: list[str], member: str, params: Mapping[str, object], kept: str = "true"
     ) -> pd.DataFrame:
         """A quantity that cannot be split by these dimensions is left out."""
         recipes = {
@@ -135,7 +147,7 @@ class Reader:
             _bounds(self.days), columns, *dict.fromkeys(t.measure for t in terms)
         )
         sql = f"SELECT {member} AS member, date, {selected} FROM lines WHERE {on_days(self.days)}"
-        return read.run(f"{sql} GROUP BY 1, 2", params).df()
+        return read.run(f"{sql} AND {kept} GROUP BY 1, 2", params).df()
 
     def _arrays(
         self, found: pd.DataFrame, members: pd.Index, *, rest: bool = False

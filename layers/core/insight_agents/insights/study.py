@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -37,6 +38,7 @@ class Trail:
 
     frames: list[Frame] = field(default_factory=list)
     lines: list[Lines] = field(default_factory=list)
+    formulas: dict[str, Formula] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,10 @@ class Study:
 
     def metric(self, ref: str | None = None) -> Formula:
         """By default the one that was asked about, or else sales."""
-        return terms.formula(ref or (self.plan.metrics or ["sales"])[0], self.plan, self.catalogue)
+        ref, known = ref or (self.plan.metrics or ["sales"])[0], self.trail.formulas
+        if ref not in known:
+            known[ref] = terms.formula(ref, self.plan, self.catalogue)
+        return known[ref]
 
     def label(self, dimension: str) -> str:
         return fields.label(dimension, self.plan, self.catalogue)
@@ -151,11 +156,17 @@ class Study:
     def available(self, refs: Iterable[str], *within: Period) -> list[str]:
         """Those that these periods have, leaving out order items that only stand in for orders."""
         counted = bool(self.recipe(((terms.Term("distinct", "order", "sales"),),), within=within))
-        return [
-            ref
-            for ref in dict.fromkeys(refs)
-            if self.has(ref, within=within) and (counted or ref not in ("orders", "aov"))
-        ]
+        unknown = ["orders", "aov"] * (not counted) + ["units", "asp"] * self.is_summary
+        return [r for r in dict.fromkeys(refs) if r not in unknown and self.has(r, within=within)]
+
+    @cached_property
+    def is_summary(self) -> bool:
+        """Whether sales are weekly or monthly totals with no quantity: each row is one "unit"."""
+        shop = self.whole_shop()
+        if not shop.has("units") or shop.is_daily(units := self.metric("units")):
+            return False
+        read = shop.lines(shop.loaded(units), [], "units")
+        return bool(read.run("SELECT bool_and(units = 1) FROM lines").fetchall()[0][0])
 
     def require(self, dimension: str) -> str:
         if not self.catalogue.dimension(dimension):
@@ -207,7 +218,14 @@ class Study:
     def recent(self, metric: Formula, days: int) -> Period:
         """The latest days that are loaded, or as many as there are."""
         loaded = self.loaded(metric)
-        return Period(start=max(loaded.start, loaded.end - (days - 1) * DAY), end=loaded.end)
+        start = self.row_start(metric, loaded.end - (days - 1) * DAY)
+        return Period(start=max(loaded.start, start), end=loaded.end)
+
+    def row_start(self, metric: Formula, day: date) -> date:
+        """Where to begin so as to take in this day: monthly figures cannot be cut."""
+        sources = self.holders(metric.terms[0].measure)
+        monthly = (span for s in sources if s.grain == "month" for span in s.covered)
+        return day.replace(day=1) if any(first <= day <= last for first, last in monthly) else day
 
     def days_holding(self, lines: int) -> int:
         """Roughly how many days hold this many lines, to bound the work on a very large shop."""

@@ -149,7 +149,7 @@ def _slumps(story: Story) -> list[Action]:
 def _slipped(story: Story) -> list[Action]:
     """The shop-wide lever that is furthest below its own level of the months before."""
     study, period = story.study, story.period
-    start = max(study.loaded(study.metric("sales")).start, period.start - 364 * DAY)
+    start = study.recent(study.metric("sales"), period.days + 364).start
     if (period.start - start).days < 2 * WINDOW:
         return []
     earlier = Period(start=start, end=period.start - DAY)

@@ -52,6 +52,27 @@ class Position:
 def analyse(study: Study) -> Story:
     position = _position(study)
     story = Story(study, Period(start=position.counted, end=position.counted))
+    # A question about too much stock asks for the most cover first.
+    order = study.plan.order
+    is_surplus = order is not None and order.by == "days_of_cover" and order.descending
+    for tell in (_idle, _reorder) if is_surplus else (_reorder, _idle):
+        tell(story, position)
+        story.paragraph()
+    story.notes.append(
+        f"This uses stock on {fmt.day(position.counted)} and a lead time of "
+        f"{fmt.counted(position.lead, 'day')} (a shop setting). An order covers {MONTH} days "
+        "beyond that plus a safety margin; take off any units already on their way."
+    )
+    story.ask(
+        *(f"Forecast units for {name} for next month" for name in position.due["name"][:1]),
+        "Are sales seasonal?",
+        "What should I do next?",
+    )
+    return story
+
+
+def _reorder(story: Story, position: Position) -> None:
+    product = story.study.product
     due, moving = position.due, position.products.dropna(subset="cover").sort_values("cover")
     if len(due):
         first, *rest = (row for _, row in due.head(TOLD + 1).iterrows())
@@ -68,7 +89,7 @@ def analyse(study: Study) -> Story:
     table = story.table(
         "Stock and what to order",
         [
-            story.members(study.product),
+            story.members(product),
             ("stock", "In stock", "count"),
             ("rate", "Units a day", "ratio"),
             ("days_of_cover", "Days of cover", "days"),
@@ -93,19 +114,7 @@ def analyse(study: Study) -> Story:
         most=200,
     )
     if table.rows:
-        story.chart(charts.bar, table, study.product, "days_of_cover", title="Days of cover")
-    _idle(story, position)
-    story.notes.append(
-        f"This uses stock on {fmt.day(position.counted)} and a lead time of "
-        f"{fmt.counted(position.lead, 'day')} (a shop setting). An order covers {MONTH} days "
-        "beyond that plus a safety margin; take off any units already on their way."
-    )
-    story.ask(
-        *(f"Forecast units for {name} for next month" for name in due["name"][:1]),
-        "Are sales seasonal?",
-        "What should I do next?",
-    )
-    return story
+        story.chart(charts.bar, table, product, "days_of_cover", title="Days of cover")
 
 
 def _position(study: Study) -> Position:
@@ -217,7 +226,13 @@ def _order_line(story: Story, position: Position, row: "pd.Series[float]") -> st
 def _idle(story: Story, position: Position) -> None:
     dead, products = position.dead, position.products
     slow = products[products["cover"] > SLOW].sort_values(["tied", "cover"], ascending=False)
-    story.paragraph()
+    if dead.empty and not story.paragraphs[0]:
+        days = story.count(position.sold.days, "day")
+        story.say(
+            f"There is no dead stock{story.scope}: everything on hand has sold in the last {days}."
+            if position.sold.days >= MONTH
+            else f"With {days} of sales loaded, it is too early to call any stock dead."
+        )
     if len(dead):
         tied = dead["tied"].sum()
         worth = f", which cost {story.money('Cost of dead stock', tied)}" if tied else ""

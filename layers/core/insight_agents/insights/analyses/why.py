@@ -120,7 +120,8 @@ def _explain(
             "Most of the change was broad." if culprits else _no_culprit(inquiry, noise=noise)
         )
     if not (noise or by_calendar or one_order or is_explained(story, change)):
-        story.say(tell_drivers(story, change, sold), days)
+        drivers = tell_drivers(story, change, sold)
+        story.say(f"Overall, t{drivers[1:]}" if drivers and leading else drivers, days)
         story.say(None if leading else evidence.onset(inquiry, change))
     story.say(None if culprits or noise or reason else alongside(story, change, story.study, None))
     story.paragraph()
