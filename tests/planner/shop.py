@@ -1,6 +1,7 @@
 """A shop that exists only as a catalogue and its members, and plans written as short text."""
 
 from datetime import date
+from functools import cache
 from types import SimpleNamespace
 
 from insight_agents.domain.catalogue import Catalogue, Column, Dimension, Source
@@ -79,14 +80,18 @@ def catalogue_of(members, version="1"):
 CATALOGUE, STORE = catalogue_of(MEMBERS), Members(MEMBERS)
 
 
+@cache
+def _deps():
+    return SimpleNamespace(settings=Settings(), shops=STORE)
+
+
 def ask(*turns, shown=(), brief=None, today=TODAY):
     """The planning of the last turn. `shown` are the rows of every earlier answer."""
-    deps = SimpleNamespace(settings=Settings(), shops=STORE)
     history = []
     for text in turns:
         question = Question(shop="harbour", text=text, today=today, history=history)
         own = brief if brief and text is turns[-1] else Brief(route="presenter")
-        planning = plan_locally(question, own, CATALOGUE, deps)
+        planning = plan_locally(question, own, CATALOGUE, _deps())
         choices = planning.suggestions if planning.outcome == "clarify" else []
         turn = Turn(
             question=text, route=own.route, plans=planning.plans, shown=list(shown), choices=choices

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from insight_agents.encoder.adapter import Adapter
     from insight_agents.encoder.base import Base
 
-SENTENCES = 150_000
+SENTENCES = 300_000
 REFINING_SENTENCES = 50_000
 
 

@@ -74,6 +74,11 @@ def forms(word: str) -> list[str]:
     return found
 
 
+def _numbers_of(key: str) -> list[str]:
+    """A whole name without its spaces, in the singular and the plural."""
+    return forms(key) if key.isalpha() else [key, key.removesuffix("s")]
+
+
 class Names:
     """One dimension's members. They are searched as one text, which is quick to build."""
 
@@ -113,10 +118,8 @@ class Names:
         initials = dict.fromkeys(word[:2]) if len(self.counts) > _MANY_WORDS else self._by_initial
         return [other for initial in initials for other in self._by_initial.get(initial, ())]
 
-    def is_name(self, key: str) -> bool:
-        return any(form in self._rows for form in forms(key)) or (
-            not key.isalpha() and key.endswith("s") and key[:-1] in self._rows
-        )
+    def has_name(self, keys: Sequence[str]) -> bool:
+        return not self._rows.keys().isdisjoint(keys)
 
     def find(self, words: Sequence[str], is_word: Callable[[str], bool]) -> Found | None:
         for last in forms(words[-1]):
@@ -277,7 +280,8 @@ class Index:
             key = ""
             for end in range(start + 1, min(start + LONGEST_NAME, len(keys)) + 1):
                 key += keys[end - 1]
-                if keys[start] and keys[end - 1] and any(names.is_name(key) for names in every):
+                spellings = _numbers_of(key) if keys[start] and keys[end - 1] else []
+                if any(names.has_name(spellings) for names in every):
                     yield start, end
 
     def find(
@@ -294,7 +298,8 @@ class Index:
         self, words: tuple[str, ...], dimensions: tuple[str, ...], is_word: Callable[[str], bool]
     ) -> list[Found]:
         every = [self.names(name) for name in dimensions]
-        exact = [names for names in every if names.is_name("".join(words))]
+        spellings = _numbers_of("".join(words))
+        exact = [names for names in every if names.has_name(spellings)]
         found = [fit for names in exact or every if (fit := names.find(words, is_word))]
         best = min(map(_grade, found), default=0)
         return [fit for fit in found if _grade(fit) == best]
