@@ -58,7 +58,8 @@ def _metric(phrase: Superlative, draft: Draft) -> str:
     named += [span for span in phrase.modifiers if span in metrics]
     named += [s for s in later if s.before.role == "share" and s.before in phrase.modifiers]
     asked = [s for s in later if s.led_by("what", "how") or s.before.role in ("verb", "versus")]
-    shown = [s for s in later if s.led_by(*_SHOWING) or (is_owned and s in asked)]
+    shown = [s for s in later if s.led_by(*_SHOWING) and not _is_object(s, word)]
+    shown += asked if is_owned else []
     shown += [s for s in later if s.before is phrase.noun and s.led_by("'", "'s")]
     named += [span for span in later if span not in shown]
     named += [span for span in reversed(metrics) if span not in later and not is_owned][:1]
@@ -75,6 +76,11 @@ def _metric(phrase: Superlative, draft: Draft) -> str:
     if spent and draft.spans.says("much") and draft.spans.says("and") and len(metrics) == 1:
         draft.tested.append("sales")  # "most orders, and how much did they spend"
     return metric
+
+
+def _is_object(span: Span, word: Span) -> bool:
+    """ "Which grew the most its units"."""
+    return span.before is word and span.led_only_by("in", "its", "their")
 
 
 def _loss(draft: Draft) -> Span | None:

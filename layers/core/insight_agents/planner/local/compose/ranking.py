@@ -86,7 +86,7 @@ def _within(ranked: Span, draft: Draft) -> None:
     ]
     said = {ranked.meaning, *(span.meaning for span in others)}
     within += [name for name in draft.groups if name not in said]  # "in Spain and in Italy"
-    draft.per = [column(name) for name in within]
+    draft.per = [column(name) for name in dict.fromkeys(within)]
     draft.groups.sort(key=lambda name: column(name) not in draft.per)
     if not within and draft.spans.tail[-2:] in (("in", "each"), ("for", "each")):
         raise beyond("a ranking within another one's rows. Ask for each in turn")
@@ -230,6 +230,8 @@ def _unsaid(phrase: Superlative, draft: Draft) -> Span | None:
             return span.implies("dimension", product)
         if span.dimension == "weekday" and is_ranked and not draft.groups:
             return span.implies("dimension", "day")
+    if spans.find(lambda span: span.counted and span.start < word.start) and not draft.groups:
+        return None  # "how many days did we top 500" ranks no products
     if spans.says("who") and not (draft.groups or draft.inherits_rows):
         return word.implies("dimension", "customer")
     listed = [r for r in draft.filters if r.kind == "members" and len(r.members) > 1]

@@ -19,6 +19,7 @@ _CONTRASTS = ("but", "and", "yet")
 _BREAKS = ("by", "with", ",", "?", ".", ":", "who", "that", "which", "what", "but", "each", "per")
 _ASKING = ("did", "do", "does", "has", "have")
 _HOLDS = ("had", "have", "with", "contain", "contained", "include", "included")
+_TRADES = ("sold", "money")
 _RETURNS = ("again", "returned")
 _LATELY = 30
 _MOST_BUCKETS = 12
@@ -76,6 +77,9 @@ def _keep(
     draft: Draft, owner: Span, period: Period | None, filters: list[Filter], exclude: bool = False
 ) -> None:
     name = str(owner.entity)
+    is_opening = owner is draft.spans.all[0] and not (owner.counted or owner.led_by("total"))
+    if is_opening and not draft.spans.has("dimension", "share"):
+        owner.becomes("dimension", name)  # nobody asked how many
     plan = listing(name, period=period, filters=filters)
     draft.filters.append(SubsetFilter(dimension=name, plan=plan, exclude=exclude))
 
@@ -132,15 +136,13 @@ def _has_verb(denial: Span, parts: list[Span], is_second: bool) -> bool:
     is_none = is_narrowed and denial.text in ("no", "zero") and any(map(_is_trade, parts))
     is_lacking = denial.before.entity == "order" and first.dimension in GOODS
     is_lacking &= denial.text == "no" and denial.led_by(*_HOLDS)
-    return bool(
-        first.is_a("verb", "sold", "money") or is_back or is_placed or is_none or is_lacking
-    )
+    return bool(first.is_a("verb", *_TRADES) or is_back or is_placed or is_none or is_lacking)
 
 
 def _absent(denial: Span, draft: Draft) -> None:
     """ "Products that didn't sell in May", "bought in 2021 but not in 2022"."""
     spans, owner, parts = draft.spans, _owner(denial), _predicate(denial)
-    affirmed = denial.earlier(lambda s: s.is_a("verb", "sold") or s.is_a("metric", "sales"))
+    affirmed = denial.earlier(lambda s: s.is_a("verb", *_TRADES) or s.is_a("metric", "sales"))
     placed = denial.earlier(lambda span: span.entity == "order" and span is not owner)
     affirmed = affirmed or placed
     is_contrast = denial.led_by(*_CONTRASTS) or "but" in denial.text or denial.before in parts
@@ -210,7 +212,7 @@ def _unsaid(denial: Span, members: list[Span], is_second: bool, draft: Draft) ->
 def _buyer(span: Span, spans: Spans) -> Span | None:
     """The owner in a question that only says who bought or what sold, and asks for no measure."""
     owner = _owner(span)
-    has_verb = any(s.is_a("verb", "sold") or s.entity == "order" for s in spans if s is not owner)
+    has_verb = any(s.is_a("verb", *_TRADES) or s.entity == "order" for s in spans if s is not owner)
     is_measured = any(s is not owner and not s.entity for s in spans.of("metric"))
     is_measured |= spans.says("much") or spans.has(*RANKS, "change", "test")
     return owner if has_verb and not is_measured else None
@@ -224,7 +226,7 @@ def _in_every(draft: Draft) -> None:
         is_each = span.led_by("all", "every") or (
             span.led_by("each") and owner and not owner.counted
         )
-        if owner and unit and is_each and span.is_plural and span.before.is_a("verb", "sold"):
+        if owner and unit and is_each and span.is_plural and span.before.is_a("verb", *_TRADES):
             for bucket in _buckets(unit, draft):
                 _keep(draft, owner, bucket, _scope(span, [], draft))
             span.lead = ("in",)
@@ -234,7 +236,7 @@ def _in_every(draft: Draft) -> None:
         known = draft.catalogue.dimension(span.meaning)
         if not first.led_by("every", "all") and not (number and first.led_by("each", "of")):
             continue
-        is_bought = first.before.is_a("verb", "sold")
+        is_bought = first.before.is_a("verb", *_TRADES)
         if number and number.number and known and number.number.value == known.count:
             span.absorb(number)
         owner = _buyer(span, spans)
@@ -319,8 +321,9 @@ def _both(draft: Draft) -> None:
         is_said = first.led_by("both") or links or second.led_by("also", "again", "well")
         is_said = is_said or draft.spans.next_word(second) == "both"
         is_joint = owner.entity in ("customer", "order", "product") or _buyer(first, draft.spans)
-        if draft.spans.has(*RANKS) and first.led_by("both") and not first.before.is_a("verb"):
-            raise beyond("who is in two rankings at once")
+        is_placed = (first.led_by("both") or links) and not first.before.is_a("verb")
+        if draft.spans.has(*RANKS) and is_placed:
+            raise beyond("one ranking across both. Ask for each in turn")
         if not (is_joint and (is_said or (is_bought and second.lead == ("and",)))):
             continue
         # A share is of the first of the two, which therefore stays the question's own.
@@ -341,7 +344,7 @@ def _cohort(draft: Draft) -> None:
     if len(dated) != 2 or not owner or spans.has("versus", "change", "not", *RANKS):
         return
     first, second = dated
-    verbs = [s for s in spans.of("verb", "sold", "money", *_RETURNS) if s.after is second]
+    verbs = [s for s in spans.of("verb", *_TRADES, *_RETURNS) if s.after is second]
     if not verbs or second.led_by("and", "or") or owner.start > verbs[0].start:
         return
     is_measured = any(s.role == "metric" and not s.entity for s in (first.before, first.after))

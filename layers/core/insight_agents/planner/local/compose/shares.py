@@ -115,9 +115,12 @@ def _is_rate(word: Span, noun: Span, inside: list[Span], trailing: list[Span]) -
     """ "The highest proportion of its orders paid by card" sets each row against its own total."""
     is_own = word.after.led_by("its", "their") or word.after.role == "reference"
     is_said = any(not span.led_by(*_WITHIN, "for") for span in trailing[:1])
+    is_timed = word.earlier(lambda span: span.is_a("dimension", *GRAINS))
     is_kind = word.before.text in ("highest", "lowest") and (inside or noun is word)
     return bool(
-        is_own or is_said or (is_kind and (noun is word or noun.entity or word.text != "share"))
+        is_own
+        or is_said
+        or (is_kind and (noun is word or noun.entity or is_timed or word.text != "share"))
     )
 
 
@@ -174,6 +177,9 @@ def _share(word: Span, draft: Draft) -> None:
     elif draft.having and not draft.order and noun and not is_each:
         draft.summary = Summary(fn="share")  # "what share of sales came from products that…"
     else:
+        only = [r for r in draft.filters if r.kind == "members" and len(r.members) == 1]
+        if not draft.share_of and any([about(r)] == draft.groups and not r.exclude for r in only):
+            raise beyond("each one's share of a single other")
         draft.transform("share")
         _within(word, draft)
 

@@ -61,8 +61,8 @@ def whole(span: Span) -> int:
 def _position(ordinal: Span, metric: str, draft: Draft) -> None:
     base, place = draft.base, int(ordinal.meaning)
     group = draft.named[0] if draft.named else None
-    number = ordinal.after if ordinal.after.number else None
-    is_end = abs(place) == 1 and (number or ordinal).after is group  # "the last five orders"
+    number = next((span for span in (ordinal.after, ordinal.before) if span.number), None)
+    is_end = abs(place) == 1 and group and group.before in (ordinal, number)  # "last five orders"
     size = whole(number) if number and is_end else 1
     if group and group.text in ("when", "date") and abs(place) == 1:  # the first or last sale
         draft.groups[:] = ["day"]
@@ -72,7 +72,9 @@ def _position(ordinal: Span, metric: str, draft: Draft) -> None:
         draft.group("day")
         draft.order, draft.limit = Order(by=TIME, descending=place < 0), size
         use(number)
-    elif number and is_end and any(span.led_by("by") for span in draft.spans.of("metric")):
+    elif (
+        number and is_end and group and group.after.led_by("by", "in") and draft.spans.has("metric")
+    ):
         draft.order, draft.limit = Order(by=metric, descending=place > 0), size
         use(number)
     elif ordinal.text == "next" and base:

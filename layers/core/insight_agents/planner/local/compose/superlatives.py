@@ -9,6 +9,7 @@ from insight_agents.planner.local.spans import HABITS, RANKS, WHICH, Span, Spans
 _INSIDE = (*HABITS, "performing", "single", "overall", "individual")
 _MODIFIERS = ("verb", "metric", "member", "change", "share", *RANKS)
 _AMOUNTS = ("most", "the most", "fewest", "least", "more", "fewer", "less")
+_PASSIVES = ("bought", "ordered", "purchased")
 _SIZES = ("top", "biggest", "largest", "best", "bottom", "smallest", "worst")
 
 
@@ -42,6 +43,10 @@ def superlatives(spans: Spans) -> list[Superlative]:
 def settle_nouns(spans: Spans) -> None:
     """Says which of "most products" and "top customers" is a measure and which a group."""
     _items(spans)
+    for span in spans.of("metric", "customers"):  # "bought most by customers in Spain"
+        is_agent = span.lead == ("by",) and span.after.role == "member" and not span.counted
+        if is_agent and span.earlier(lambda other: other.text in _PASSIVES):
+            span.used = True
     for phrase in superlatives(spans):
         _movers(phrase, spans)
         noun, after = phrase.noun, phrase.word.after
