@@ -56,6 +56,8 @@ def test_an_unknown_type_of_income_in_a_ledger_is_asked_about(shop, role, sales)
         ("Banyak,Harga,Jumlah", "2,1000,2000|3,4000,12000", (14000, 5)),
         ("Billed Qty,Stock Qty,Price", "2,50,10|3,47,10", (50, 5)),
         ("Age,Rating,Price", "31,4,10|45,5,10", (20, 2)),
+        ("Hours,Rate", "2,10|3,10", (50, 5)),
+        ("Number,Total", "2,20|3,45", (65, None)),
         ("Kpl,Total", "2,20|3,45", (65, None)),
         ("Price,Total", "10,20|15,45", (65, None)),
     ],

@@ -133,7 +133,8 @@ def _is_discount_rate(c: Cells) -> bool:
 def _is_one_unit_a_row(c: Cells) -> bool:
     """Without a quantity a row is one unit, unless a column or the totals suggest otherwise."""
     for role in c.at:
-        is_open = role.startswith("number") and c.header(role) not in c.reading.columns
+        is_number = role.startswith("number") or plain(c.header(role)) == "number"
+        is_open = is_number and ":" in role and c.header(role) not in c.reading.columns
         if is_open and clues.may_be_quantity(c.header(role), c.values(role)):
             doubt = f"{c.header(role)} may be the quantity"
             if "sales" in c:

@@ -126,18 +126,22 @@ UNDER_WAY = (
     "pag[ao]|conclu|aprova|consegnat|spedit|verzonden|geleverd|betaald|voltooid|wyslan|zrealiz|"
     "dostarcz|teslim|tamamlan|selesai|dikirim|lunas|完了|発送|已完成|已发货|交易成功)"
 )
-STATUS = "^(?:order|item|line|lineitem|fulfill?ment|delivery|shipping|shipment|sale)stat(?:us|e)$"
+STATUS = (
+    "^(?:order|item|line|lineitem|fulfill?ment|delivery|shipping|shipment|sale|transaction|invoice)"
+    "status$|^(?:estado|etat|stato|stan)$"
+)
 
 # These are looked for among a header's words.
 QUANTITY = (
     r"\b(?:qty|quantity|quantities|units|pcs|pieces|sold$|menge|quantite|cantidad|quantita|"
     r"quantidade|qtde?|ilosc|adedi?)\b|^(?:num|number|no|total)(?: of)? (?:items|products)\b|数量$"
+    "|^(?:items|count|hours|nights)$"
 )
 NOT_SOLD = (
     r"stock|invent|hand|avail|left|remain|return|refund|cancel|reorder|\bper\b|pack|price|cost|"
     r"amount|value|rating|score|star|review|satisf|\bage\b|\b(?:alter|edad|idade|usia|umur)\b|"
     r"\b(?:id|no|nr|code|line|table|store|shop|zone|floor|size|weight|rank|priority|level|points)$|"
-    r"day|week|month|year|hour|minute|time|duration|tenure|previous|visit|view|line number|库存"
+    r"day|week|month|year|hour$|minute|time|duration|tenure|previous|visit|view|line number|库存"
 )
 A_CHARGE = r"\b(?:tax|vat|gst|mwst|tva|iva|fee|fees|discount|shipping|tip|percent|pct|rate|cost)\b"
 GOODS = r"^\w+(?: \w+)? (?:name|title)$|^(?:product|item) .*\b(?:name|desc|description|details?)$"
