@@ -144,6 +144,7 @@ def _absent(denial: Span, draft: Draft) -> None:
     spans, owner, parts = draft.spans, _owner(denial), _predicate(denial)
     affirmed = denial.earlier(lambda s: s.is_a("verb", *_TRADES) or s.is_a("metric", "sales"))
     placed = denial.earlier(lambda span: span.entity == "order" and span is not owner)
+    placed = placed if placed and placed.before.role not in ("number", "test") else None
     affirmed = affirmed or placed
     is_contrast = denial.led_by(*_CONTRASTS) or "but" in denial.text or denial.before in parts
     is_twin = denial.before.role == "member" and denial.before.dimension == denial.after.dimension
