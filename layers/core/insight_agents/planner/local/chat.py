@@ -31,9 +31,7 @@ def without_chat(spans: Spans, context: Context) -> None:
     for span in spans:
         if _is_container(span):
             span.becomes("metric", "units")
-        elif span.role == "aside" and _is_product(span, context):
-            span.role = "member"
-        elif span.role == "unknown" and _is_name(span, context):
+        elif _is_name(span, context):
             span.role = "member"
         elif _is_heading(span, context) or (span.role == "unknown" and _goes_on(span)):
             span.role = "aside"
@@ -78,6 +76,8 @@ def _is_product(span: Span, context: Context) -> bool:
 
 def _is_name(span: Span, context: Context) -> bool:
     """Whether a word that the tagger could not place is a member's name, or the rest of one."""
+    if span.role != "unknown":
+        return span.role == "aside" and _is_product(span, context)
     pairs = [(span.before, span)] * (span.before.role == "member")
     pairs += [(span, span.after)] * (span.after.role == "member")
     joined = [as_written(words) for pair in pairs if (words := run_together(*pair))]

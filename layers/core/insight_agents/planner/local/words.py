@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 _WORD = re.compile(
-    r"\b(?:i\.e|e\.g)\b\.?|\bw/(?:[ceo]\b|(?= ))|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)+[^\W_]*|[^\W_]+(?:'(?!s\b)[^\W\d_]+)*"
-    r"|'s\b|[<>!]=|[^\s_]",
-    re.IGNORECASE,
+    r"""\b(?:i\.e|e\.g)\b\.? | \bw/(?:[ceo]\b|(?=\s))   # abbreviations
+    | \d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d) | \d+(?:\.\d+)+[^\W_]*   # 1,200.50 and 1.5k
+    | [^\W_]+(?:'(?!s\b)[^\W\d_]+)* | 's\b   # words; a possessive stands apart
+    | [<>!]= | [^\s_]""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _PLAIN = str.maketrans("’‘`´“”–—−", "''''\"\"---")
 

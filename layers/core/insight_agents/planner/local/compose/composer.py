@@ -18,7 +18,7 @@ from insight_agents.planner.local.compose.subsets import inherit, read_subsets
 from insight_agents.planner.local.compose.superlatives import settle_nouns
 from insight_agents.planner.local.compose.timing import read_periods, settle_baselines
 from insight_agents.planner.local.context import Context, not_understood
-from insight_agents.planner.local.spans import Span, Spans, use
+from insight_agents.planner.local.spans import Span, Spans
 
 _COUNTS = {"orders", "units", "customers", "order_items", "refunded_units", "stock"}
 _OVERVIEW = ["sales", "units", "orders"]
