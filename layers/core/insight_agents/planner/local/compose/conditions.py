@@ -249,6 +249,9 @@ def _on_lines(test: Test, stored: str, owner: Span | None, draft: Draft) -> list
         use(owner if owner.role == "dimension" or len(spans.of("metric")) > 1 else None)
     if spans.has("share") and not (spans.has("metric", "money", "verb") or owner or draft.base):
         raise not_understood(*test.spans)  # a share of what?
+    verb = first.before
+    if verb.is_a("verb", "sold") and (verb.led_by("only") or verb.before.text.startswith("only")):
+        raise beyond("who bought nothing else")
     rate = is_rate(stored, draft.catalogue)
     is_points = "disc" in stored and stored != "discounts" and not rate  # a column of 0 to 100
     if stored in ("units", "sales") and test.bounds == [("<", Number(0))]:

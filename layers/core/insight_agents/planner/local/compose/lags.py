@@ -26,7 +26,7 @@ def read_lag(draft: Draft) -> None:
     spans = draft.spans
     dates = [column.name for column in draft.catalogue.columns if column.unit == "date"]
     for span in spans:
-        if span.text in ("deliveries", "shipments") and not span.is_governed:
+        if span.text in ("deliveries", "shipments") and not span.led_by(*EACH):
             noun = replace(span, role="metric", meaning="orders", senses={"dimension": "order"})
             noun.counted = span.counted and "order"
             is_timed = spans.has("test") or spans.first("metric", "lag")

@@ -120,6 +120,8 @@ def settle_subject(test: Test, subject: Span, draft: Draft) -> None:
     is_counted = subject.before in test.spans and subject.text in _COUNTABLE and not subject.lead
     if is_counted and not any(number.money or number.percent for number in test.numbers):
         raise beyond(f"the number of {subject.written}")
+    if subject.text == "sale" and subject.before in test.spans:
+        subject.meaning = "orders"
     if subject.text == "how many":
         raise beyond("two counts at once: ask for each on its own")
     is_timed = any(span.text in ("before", "after") for span in test.spans)

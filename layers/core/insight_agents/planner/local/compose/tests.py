@@ -140,7 +140,11 @@ def _against_average(word: Span, average: Span) -> Test:
 
 def _is_within_each(word: Span) -> bool:
     """ "States where over half of the orders lose money"."""
-    return word.led_by("where", "whose") and word.after.after.led_by("of")
+    whole = word.after.after
+    is_qualified = whole.entity and (
+        whole.after.role == "verb" or whole.later(lambda s: s.role == "test")
+    )
+    return whole.led_by("of") and bool(word.led_by("where", "whose") or is_qualified)
 
 
 def _is_target(span: Span, spans: Spans) -> bool:

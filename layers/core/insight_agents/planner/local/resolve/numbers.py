@@ -9,7 +9,7 @@ from insight_agents.planner.local.vocabulary import general
 from insight_agents.planner.local.words import Number, read_number, split
 
 _CLOCK = re.compile(r"(\d\d?)(?: ?: ?00)? ?(am|pm|h|oclock)|(\d\d?) ?: ?00|(noon|midday)|midnight")
-_LIMITS = {("over",): "above", ("under",): "below"}
+_LIMITS = {"over": "above", "under": "below"}
 _COINS = re.compile(r"(\d\d?) ?(p|pence|cents)")
 
 
@@ -30,8 +30,10 @@ def resolve_numbers(spans: Spans) -> None:
             raise not_understood(span)
         if span.lead == ("-",) and span.before.role == "test" and not span.words[0].gap:
             span.number, span.lead = replace(span.number, value=-span.number.value), ()
-        if span.lead[-1:] in _LIMITS and span.before.role != "test":  # taken for filler
-            limit = span.implies("test", _LIMITS[span.lead[-1:]], *span.lead[:-1])
+        if (
+            span.lead and span.lead[-1] in _LIMITS and span.before.role != "test"
+        ):  # taken for filler
+            limit = span.implies("test", _LIMITS[span.lead[-1]], *span.lead[:-1])
             limit.words, span.lead = split(span.lead[-1]), ()
             spans.insert(limit, span)
         _time_of_day(span)
