@@ -70,7 +70,7 @@ class _Trading:
         lift *= 1.14 ** ((day - self.today).days / 365)
         lift *= 1 + 0.12 * math.exp(-(((day.timetuple().tm_yday - 338) / 22) ** 2)) + 0.7 * is_sale
         wanted = [p for p in PRODUCTS for _ in range(self._visit(p, day, lift))]
-        self.random.shuffle(wanted)  # type: ignore[arg-type]
+        self.random.shuffle(wanted)
         while wanted:
             basket = [wanted.pop() for _ in range(min(self.random.geometric(0.7), len(wanted)))]
             companion = shop.COMPANIONS.get(basket[0].sku)

@@ -56,7 +56,7 @@ def route(step: Step) -> Json:
 def _briefs(question: Question, routing: router.Routing) -> list[Brief]:
     """The branches worth running, the router's choice first."""
     analyses = cast(list[Analysis], list(routing.analyses))
-    chosen = cast(Route, routing.route)
+    chosen = routing.route
     last = next((turn for turn in reversed(question.history) if turn.plans or turn.choices), None)
     if routing.follow_up:  # "and in March?" belongs to whichever branch answered last
         earlier = [plan.analysis for plan in last.plans if plan.analysis] if last else []
