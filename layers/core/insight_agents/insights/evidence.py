@@ -255,8 +255,8 @@ def onset(inquiry: Inquiry, change: Change) -> str | None:
     return f"The {word} began around {fmt.day(run.start)}." if run else None
 
 
-def season(story: Story, change: Change, baseline: Period) -> str | None:
-    """What happened between the same two periods a year earlier."""
+def season(story: Story, change: Change, baseline: Period, *, noise: bool) -> str | None:
+    """What happened between the same two periods a year earlier. Noise is not called a season."""
     study, metric = story.study, change.metric
     earlier = [calendar.year_earlier(period) for period in (story.period, baseline)]
     loaded = [study.baseline(metric, story.period, period) for period in earlier]
@@ -267,7 +267,7 @@ def season(story: Story, change: Change, baseline: Period) -> str | None:
         return None
     moved = story.moved(metric, change.new, then, story.period, loaded[0])
     yearly = f"{fmt.upper(name(metric))} {was(metric)} {moved} on {calendar.name(loaded[0])}."
-    if metric.bottom or abs(change.amount) < 0.1 * abs(change.old):
+    if noise or metric.bottom or abs(change.amount) < 0.1 * abs(change.old):
         return yearly
     before = loaded[1] and study.totals([metric.ref], loaded[1]).get(metric.ref)
     if not before or min(before, then, change.old) <= 0 or is_level(then, before):

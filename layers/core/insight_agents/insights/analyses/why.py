@@ -55,7 +55,9 @@ def analyse(study: Study) -> Story:
     tabulate(story, change, inquiry, culprits, sold, is_noise=noise)
     story.say(_rest_of_shop(story, change, baseline))
     if not is_explained(story, change) or _is_mistaken(story, change):
-        story.say(_since_last_year(story, change) or evidence.season(story, change, baseline))
+        story.say(
+            _since_last_year(story, change) or evidence.season(story, change, baseline, noise=noise)
+        )
     story.ask(
         *(f"Show {name(metric)} by week for {culprit.member}" for culprit in culprits[:1]),
         f"What is the trend in {name(metric)}{story.scope}?",
