@@ -31,6 +31,8 @@ def without_chat(spans: Spans, context: Context) -> None:
     for span in spans:
         if _is_container(span):
             span.becomes("metric", "units")
+        elif span.role == "aside" and (role := _weighty_role(span, context)):
+            span.becomes(role, span.senses.get(role, ""))
         elif _is_name(span, context):
             span.role = "member"
         elif _is_heading(span, context) or (span.role == "unknown" and _goes_on(span)):
@@ -64,6 +66,19 @@ def _is_container(span: Span) -> bool:
     is_of = span.after.role == "member" and span.after.led_by("of")
     is_loose = span.role in ("unknown", "member") and span.before.role != "member"
     return is_loose and is_of and span.text in _CONTAINERS
+
+
+def _weighty_role(span: Span, context: Context) -> str | None:
+    """A word or two in the midst of a question is no chat if it denies, or goes with a number."""
+    if len(span.words) > 2 or not span.before.role:
+        return None
+    if span.led_by("but") and any("not" in context.vocabulary.roles(w.text) for w in span.words):
+        return "not" if "not" in span.senses else "unknown"
+    is_counted = span.lead[-1:] in (("one",), ("single",)) or span.follows("number")
+    is_counted |= span.after.role == "number" and not span.after.lead
+    return next(
+        (role for role in ("dimension", "test") if is_counted and role in span.senses), None
+    )
 
 
 def _is_product(span: Span, context: Context) -> bool:

@@ -73,7 +73,8 @@ def _is_another(first: Sequence[Span], second: Sequence[Span]) -> bool:
     if not opener.led_by("and", "?", ".", "also", ";", "plus"):
         return False
     points_back = any(s.role == "reference" or s.led_by(*_POINTERS) for s in second)
-    if _has(first, *RANKS) and points_back:
+    is_narrowing = opener.role == "verb" and opener.lead == ("also",)
+    if is_narrowing or (_has(first, *RANKS) and points_back):
         return False
     groups = [{s.meaning for s in side if s.role == "dimension"} for side in (first, second)]
     if _has(second, *RANKS) and groups[1] and opener.role in (*RANKS, "dimension", "number"):

@@ -1,5 +1,6 @@
 """Plans a request for a judgement. The router names the analysis; this finds its scope."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
@@ -14,17 +15,26 @@ from insight_agents.planner.local.resolve.dates import reads
 from insight_agents.planner.local.resolve.resolver import resolve
 from insight_agents.planner.local.spans import Span, Spans, drop, use
 from insight_agents.planner.local.tagging import Tagged
-from insight_agents.planner.local.words import Word
+from insight_agents.planner.local.words import Word, as_read
 
 _OF_ONE_METRIC = ("why", "performance", "trend", "seasonality", "anomalies", "forecast")
 _AHEAD = ("forecast", "pace", "stock")
 _LEVELS = {"low": "down", "weak": "down", "slow": "down", "high": "up", "strong": "up"}
+_SURPLUS = re.compile(
+    r"\b(dead|overstock\w*|excess|surplus|slow\w*|idle|sitting|stale|aged|unsold|dust|too much"
+    r"|(not|isnt|arent) (moving|selling)|clear)\b"
+)
 _THE_SHOP = frozenset(["business", "shop", "store", "we", "i", "things"])
 
 
 def plan_judgement(tagged: Tagged, brief: Brief) -> list[Plan]:
     spans = read(tagged)
     context = replace(tagged.context, previous=None) if starts_afresh(spans) else tagged.context
+    is_ranked = any(
+        a.text in ("top", "best", "biggest") and b.text.isdigit() for a, b in pairwise(tagged.words)
+    )
+    if is_ranked and not brief.both and _is_planned(tagged.as_figures()):
+        raise Refusal("not_mine")  # no analysis can keep to "the top 20"
     if not brief.both and _is_only_figures(spans, tagged, brief):
         raise Refusal("not_mine")
     analyses = brief.analyses or ["performance"]
@@ -39,7 +49,8 @@ def plan_judgement(tagged: Tagged, brief: Brief) -> list[Plan]:
     base = context.previous.plans[-1] if context.previous and _leans_back(spans, tagged) else None
     use(*spans.of("number"), *(() if base else spans.of("ordinal")))
     resolve(spans, context, base, future=analyses[0] in _AHEAD)
-    plan = scope(spans, context, analyses[0], base)
+    is_surplus = bool(_SURPLUS.search(as_read(tagged.words)))
+    plan = scope(spans, context, analyses[0], base, is_surplus)
     return [plan.model_copy(update={"analysis": analysis}) for analysis in analyses]
 
 
@@ -51,6 +62,10 @@ def _is_only_figures(spans: Spans, tagged: Tagged, brief: Brief) -> bool:
         return True
     if spans.has("change") or spans.had("dimension", "time") or not spans.has("metric"):
         return False
+    return _is_planned(tagged)
+
+
+def _is_planned(tagged: Tagged) -> bool:
     with suppress(Refusal):
         return bool(plan_figures(tagged, Brief(route="presenter")))
     return False

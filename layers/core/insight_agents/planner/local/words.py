@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 _WORD = re.compile(
     r"""\b(?:i\.e|e\.g)\b\.? | \bw/(?:[ceo]\b|(?=\s))   # abbreviations
+    | \b(?:top|bottom|best|worst|last|past)(?=\d{1,3}\b)
     | \d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d) | \d+(?:\.\d+)+[^\W_]*   # 1,200.50 and 1.5k
     | [^\W_]+(?:'(?!s\b)[^\W\d_]+)* | 's\b   # words; a possessive stands apart
     | [<>!]= | [^\s_]""",

@@ -17,6 +17,10 @@ def read_counts(draft: Draft) -> None:
     if draft.base and len(nouns) == 1 and nouns[0].is_plural and not nouns[0].led_by("which"):
         for span in draft.spans.of("dimension", "order", "customer"):  # "what about orders?"
             span.becomes("metric", count_of(span.meaning))
+    first = draft.spans.all[0] if draft.spans.all else None
+    if first and first.entity and first.is_plural and first.led_by("count"):
+        draft.spans.insert(first.implies("count", "count"))  # "count the customers who"
+        first.lead = ()
     for count in draft.spans.each("count"):
         _count(count, draft)
 
@@ -44,7 +48,8 @@ def _count_unsaid(count: Span, draft: Draft) -> None:
     """Units, or in a follow-up whatever the last answer listed or counted."""
     base = None if draft.spans.has("verb") else draft.base
     count.becomes("metric", "units")
-    if base and base.having and base.dimensions and not draft.spans.has("member"):
+    is_list = base and (base.having or any(rule.kind == "subset" for rule in base.filters))
+    if base and is_list and base.dimensions and not draft.spans.has("member"):
         draft.summary = Summary(fn="count")
         use(count)
     elif base and base.metrics and base.metrics[0] in _COUNTS:

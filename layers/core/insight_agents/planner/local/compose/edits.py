@@ -106,7 +106,19 @@ def _period(plan: Plan, new: Plan, draft: Draft) -> Update:
         return {}
     period = _in_year(plan.period, new.period) if not new.compare else new.period
     filters = [_moved(rule, plan.period, period) for rule in plan.filters]
-    return {"period": period, "compare": new.compare or _baseline(plan, period), "filters": filters}
+    update: Update = {"period": period, "filters": filters}
+    if plan.share_of and plan.share_of.period:
+        is_own = plan.share_of.period == plan.period
+        whole = period if is_own else _around(plan.share_of.period, period)
+        update["share_of"] = plan.share_of.model_copy(update={"period": whole})
+    return update | {"compare": new.compare or _baseline(plan, period)}
+
+
+def _around(whole: Period, part: Period | None) -> Period:
+    """After "Q4's share of 2024", "and Q4 2023?" is a share of 2023."""
+    if part and whole.unit and not whole.start <= part.start <= whole.end:
+        return calendar.whole(part.start, whole.unit, whole.start.weekday())
+    return whole
 
 
 def _in_year(old: Period | None, new: Period | None) -> Period | None:

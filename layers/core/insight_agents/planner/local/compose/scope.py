@@ -3,7 +3,7 @@
 from typing import Literal, cast
 
 from insight_agents.augmenter import calendar
-from insight_agents.domain.plan import Analysis, Grain, Plan
+from insight_agents.domain.plan import Analysis, Grain, Order, Plan
 from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.compose.edits import edit
 from insight_agents.planner.local.compose.filters import EXCLUDED, merged, read_denials
@@ -16,7 +16,9 @@ from insight_agents.planner.local.resolve.dates import halves
 from insight_agents.planner.local.spans import GRAINS, RANKS, Span, Spans, use
 
 
-def scope(spans: Spans, context: Context, analysis: Analysis, base: Plan | None) -> Plan:
+def scope(
+    spans: Spans, context: Context, analysis: Analysis, base: Plan | None, is_surplus: bool
+) -> Plan:
     """Loose wording is forgiven here, but no member, exclusion or period is passed over."""
     draft = Draft(spans, context, base)
     use(*spans.of("count"), *spans.of("statistic"), *spans.of("metric", "lag", "overview"))
@@ -39,6 +41,7 @@ def scope(spans: Spans, context: Context, analysis: Analysis, base: Plan | None)
         compare=plan.compare,
         filters=plan.filters,
         analysis=analysis,
+        order=Order(by="days_of_cover") if analysis == "stock" and is_surplus else None,
         premise=_premise(spans) if analysis == "why" else None,
     )
 

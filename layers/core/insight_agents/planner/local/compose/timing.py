@@ -179,6 +179,8 @@ def leave_out(span: Span, draft: Draft) -> None:
     scope = draft.period or (draft.base.period if draft.base else None)
     if _is_yearly(span) and (not scope or scope.days > _LENGTH["year"]):
         draft.filters.append(_every_year(span.period).model_copy(update={"exclude": True}))
+    elif scope and (span.period.end < scope.start or scope.end < span.period.start):
+        raise not_understood(span)  # it would leave nothing out, so something else is meant
     else:
         _cut_out(span.period, scope, draft)
 

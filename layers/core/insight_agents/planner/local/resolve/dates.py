@@ -134,6 +134,9 @@ def _filler(texts: Sequence[str]) -> list[Word]:
 def _mend(spans: Spans, context: Context) -> None:
     """Puts right the edges of periods, which is where the tagger most often slips."""
     drop(*(s for s in spans.of("period") if all(word.text in _SMALL for word in s.words)))
+    for span in spans.of("period"):  # "highest margin first" is an order, not a day
+        if span.text == "first" and span.earlier(lambda other: other.role in RANKS):
+            drop(span)
     for span in spans.of("period"):  # "our best week, and the sessions that week"
         is_pointer = span.words[0].text == "that"
         if is_pointer and spans.has(*RANKS) and spans.first("dimension", span.words[-1].text):
