@@ -189,3 +189,10 @@ def test_monthly_totals_are_explained_without_inventing_a_price(home, first, kep
     assert [row["metric"] for row in rows(performance, "Scorecard")] == ["Sales"]
     assert "price" not in why.text + performance.text
     assert shop.ask("recommendations").status == "answered"
+
+
+def test_a_fall_that_the_seller_asks_about_is_named_though_the_total_hides_it(home):
+    planting = planted.make(15, "conversion")
+    shop = Shop(home, orders=planting.orders, traffic=planting.traffic)
+    why = shop.ask("why", today=planting.today, premise="down")
+    assert named(why) == [("product", planting.member)]

@@ -105,7 +105,11 @@ class Inquiry:
         change = self._effects(panels[0])[0].sum()
         # What went against the change is told only if it is sure, which a few days cannot make it.
         bar = 2 if self.period.days >= 7 else np.inf
-        culprits = [c for c in map(self._culprit, found) if c.excess * change > 0 or c.margin > bar]
+        # A fall that the seller has noticed counts too, though the total may hide it.
+        ways = {np.sign(change), {"up": 1, "down": -1, None: 0}[self.study.plan.premise]} - {0}
+        culprits = [
+            c for c in map(self._culprit, found) if np.sign(c.excess) in ways or c.margin > bar
+        ]
         # Money ranks them, except that a doubtful cause never outranks a certain one.
         sure = min(CERTAIN, 0.3 * max((culprit.margin for culprit in culprits), default=0))
         culprits.sort(key=lambda culprit: (culprit.margin < sure, -abs(culprit.excess)))
