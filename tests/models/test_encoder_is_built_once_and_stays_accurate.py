@@ -133,7 +133,7 @@ def test_the_quantised_model_agrees_with_full_precision(adapter_file, base_dir, 
 
 def test_no_word_of_a_long_text_is_dropped(adapter_file, base_dir, tmp_path):
     encoder = Encoder(adapter_file, tmp_path / "models", base_dir)
-    assert len(encoder.read(["teapot", "", "sales"] * 400).tags("span")) == 1200
+    assert len(encoder.read(["teapot", "", "sales"] * 400).probabilities["span"]) == 1200
 
 
 def test_only_whole_words_of_the_vocabulary_are_known(adapter_file, base_dir, tmp_path):

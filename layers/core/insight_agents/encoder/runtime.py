@@ -31,12 +31,7 @@ class Reading:
         return dict(zip(self.heads[head].labels, self.probabilities[head].tolist(), strict=True))
 
     def best(self, head: str) -> tuple[str, float]:
-        return self._likeliest(head, self.probabilities[head])
-
-    def tags(self, head: str) -> list[tuple[str, float]]:
-        return [self._likeliest(head, row) for row in self.probabilities[head]]
-
-    def _likeliest(self, head: str, row: Floats) -> tuple[str, float]:
+        row = self.probabilities[head]
         return self.heads[head].labels[row.argmax()], float(row.max())
 
 
