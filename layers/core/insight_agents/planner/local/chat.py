@@ -35,6 +35,8 @@ def without_chat(spans: Spans, context: Context) -> None:
             span.becomes(role, span.senses.get(role, ""))
         elif _is_name(span, context):
             span.role = "member"
+        elif span.role == "unknown" and span.text.isdigit():
+            span.role = "number"
         elif _is_heading(span, context) or (span.role == "unknown" and _goes_on(span)):
             span.role = "aside"
         if span.role in ("aside", "judgement"):
@@ -97,7 +99,7 @@ def _is_name(span: Span, context: Context) -> bool:
     pairs += [(span, span.after)] * (span.after.role == "member")
     joined = [as_written(words) for pair in pairs if (words := run_together(*pair))]
     is_plain = len(span.text) < 3 or any(w.text in context.vocabulary.words for w in span.words)
-    fits = context.find(span.text)
+    fits = context.find(span.text) if not is_plain or whole_names(span.words, context) else []
     is_slip = len(span.text) > 5 and not context.is_word(span.text)
     is_found = any(fit.whole or (not is_plain and (is_slip or not fit.respelled)) for fit in fits)
     return is_found or any(map(context.find, joined))

@@ -52,6 +52,8 @@ def read(tagged: Tagged) -> Spans:
 def _attempt(tagged: Tagged, brief: Brief) -> list[Plan]:
     spans = read(tagged)
     opinions = spans.of("judgement")
+    if opinions == spans.all[:1] and opinions and opinions[0].after.led_by("?"):
+        drop(opinions.pop())  # a musing, and then the real question
     if opinions and brief.both:
         numbers = [span for span in spans if span.start < opinions[0].start]
         drop(*(span for span in spans if span in opinions or (numbers and span not in numbers)))

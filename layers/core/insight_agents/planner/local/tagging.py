@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -28,6 +29,7 @@ _SURE_FILLER = 0.9
 _WEIGHTY = frozenset(["not", "test", "high", "low", "change", "versus", "statistic", "member"])
 """A word with one of these senses is never filler, unless the vocabulary says that it may be."""
 _PASSED_OVER = ("filler", "unknown", "edit")
+_ASKING_FOR = ("which", "each", "every")
 _EXCLUDING = ("excluding", "exclude", "excl", "except", "ignoring", "ignore", "omitting")
 _NEVER_DATES = frozenset(["high", "low", "metric", "change", "statistic", "share", "not"])
 _IN_NUMBERS = ("a", "am", "pm", "per", "half", "quarter", "quarters", "single", "minus", "to")
@@ -85,12 +87,29 @@ class Tagged:
         chances = list(self.chances)
         for span in (span for span in spans if span.role != "not"):
             others = span.senses.keys() & chances[0].keys() - {span.role, *_PASSED_OVER}
-            if span.senses.get("time") in ("all", "sure") and span.role != "period":
-                others.add("period")
+            is_listed_day = span.text.isdigit() and span.after.lead == (",",)
+            if span.role == "period" or "time" in span.senses or is_listed_day:
+                for at in self._run_of_time(span):
+                    chances[at] = {role: float(role == "period") for role in chances[at]}
             for at in range(span.start, min(span.end, len(chances))) if others else ():
                 total = sum(chances[at][role] for role in others)
                 chances[at] = {r: p / total * (r in others) for r, p in chances[at].items()}
         return replace(self, chances=chances) if chances != self.chances else None
+
+    def _run_of_time(self, span: Span) -> range:
+        """The span, with the words on both sides that could belong to the same period."""
+
+        def fits(at: int) -> bool:
+            text = self.words[at].text if 0 <= at < len(self.words) else ""
+            senses = self.context.vocabulary.roles(text)
+            return text.isdigit() or (len(text) > 3 and "time" in senses and text != "from")
+
+        start, end = span.start, min(span.end, len(self.words))
+        while fits(start - 1):
+            start -= 1
+        while fits(end):
+            end += 1
+        return range(max(start, 0), end)
 
     def _score(self, start: int, end: int, *roles: str) -> float:
         odds = (sum(chance[role] for role in roles) for chance in self.chances[start:end])
@@ -125,8 +144,9 @@ class Tagged:
     def _penalty(self, at: int, role: str, senses: Senses) -> float:
         if role == "member" and senses.keys() & {"filler", "high", "low"}:
             beside = self.chances[max(at - 1, 0) : at] + self.chances[at + 1 : at + 2]
+            is_long = "filler" in senses and len(self.words[at].text) > 3
             is_named = (at, at + 1) in self.names or any(c["member"] > 0.5 for c in beside)
-            return 0 if is_named else _UNLIKELY * (1 if "filler" in senses else 3)
+            return 0 if is_named else _UNLIKELY * (1 if is_long else 4)
         is_odd = role in ("period", "number") and not _could_be(role, self.words[at], senses)
         return 2 * _UNLIKELY if senses and is_odd else 0
 
@@ -143,6 +163,8 @@ class Tagged:
                 alike = alike - senses.keys() if role in alike else set()
                 alike |= {"filler"} if alike and end - start > 1 else set()
                 score = self._score(start, end, role, *alike) + _PHRASE_BONUS * (end - start - 1)
+                if is_own and role == "dimension" and start and texts[start - 1] in _ASKING_FOR:
+                    score -= _UNLIKELY * 2
                 yield _Piece(start, end, role, score + 0.01, senses[role])
 
     def _names(self) -> Iterator[_Piece]:
@@ -176,6 +198,13 @@ class Tagged:
 
 def tag(text: str, context: Context, encoder: Encoder) -> Tagged:
     words = [_respelled(word, context) for word in split(text)]
+    for at, (count, word) in enumerate(pairwise(words), 1):
+        if (
+            count.text in ("one", "1")
+            and word.text == "time"
+            and not any(fit.whole for fit in context.find("one time"))
+        ):
+            words[at] = replace(word, text="times")
     texts, names = [word.text for word in words], whole_names(words, context)
     names += [(at, at + 1) for at, text in enumerate(texts) if _is_misspelt_name(text, context)]
     name_words = [at for at, word in enumerate(texts) if context.index.has_word(word)]

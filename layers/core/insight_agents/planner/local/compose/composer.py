@@ -6,7 +6,7 @@ from insight_agents.planner.local.compose.bands import read_bands
 from insight_agents.planner.local.compose.conditions import read_conditions
 from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.compose.edits import read_removals
-from insight_agents.planner.local.compose.filters import read_denials, read_filters
+from insight_agents.planner.local.compose.filters import read_denials, read_filters, settle_choices
 from insight_agents.planner.local.compose.groups import read_groups, settle_time
 from insight_agents.planner.local.compose.idioms import read_idioms
 from insight_agents.planner.local.compose.lags import read_lag
@@ -40,6 +40,7 @@ def compose(spans: Spans, context: Context, base: Plan | None = None) -> Draft:
     read_idioms(spans)
     read_removals(draft)
     settle_baselines(spans)
+    settle_choices(spans)
     read_lag(draft)
     read_measures(draft)
     read_averages(draft)

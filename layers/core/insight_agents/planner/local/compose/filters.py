@@ -7,7 +7,7 @@ from itertools import pairwise
 from insight_agents.domain.plan import Filter, MemberFilter, Period
 from insight_agents.planner.local.compose.draft import Draft
 from insight_agents.planner.local.context import not_understood
-from insight_agents.planner.local.spans import RANKS, TOGETHER, Span, Spans, use
+from insight_agents.planner.local.spans import RANKS, TOGETHER, Span, Spans, drop, use
 
 EXCLUDED = "excluded"
 """The meaning of a member or period that the question leaves out."""
@@ -17,6 +17,15 @@ _APART = ("each", "separately", "respectively", "individually", "respective", "s
 _AWAY = ("out", "aside")
 _PASSED = ("sold", "shipped", "money")
 _CORRECTS = ("not", "rather than", "instead of")
+
+
+def settle_choices(spans: Spans) -> None:
+    """ "More coffee or more tea" weighs once."""
+    for span in spans:
+        is_again = span.meaning == "more" and span.earlier(lambda other: other.meaning == "more")
+        if is_again and span.lead == ("or",) and span.after.role == "member":
+            span.after.lead = span.lead
+            drop(span)
 
 
 def read_denials(spans: Spans) -> None:

@@ -11,7 +11,7 @@ from insight_agents.planner.local.compose.measures import read_measures
 from insight_agents.planner.local.compose.metrics import metric_of
 from insight_agents.planner.local.compose.superlatives import superlatives
 from insight_agents.planner.local.compose.timing import leave_out
-from insight_agents.planner.local.context import Context, Refusal
+from insight_agents.planner.local.context import Context, beyond
 from insight_agents.planner.local.resolve.dates import halves
 from insight_agents.planner.local.spans import GRAINS, RANKS, Span, Spans, use
 
@@ -22,8 +22,9 @@ def scope(
     """Loose wording is forgiven here, but no member, exclusion or period is passed over."""
     draft = Draft(spans, context, base)
     use(*spans.of("count"), *spans.of("statistic"), *spans.of("metric", "lag", "overview"))
-    if any(phrase.noun and phrase.number for phrase in superlatives(spans)):
-        raise Refusal("not_mine")  # an analysis has no way to pick "the top 3 states"
+    is_ranked = any(phrase.noun and phrase.number for phrase in superlatives(spans))
+    if is_ranked and analysis != "concentration":
+        raise beyond("that analysis for only the top of a list")
     read_measures(draft)
     read_denials(spans)
     draft.metrics = list(dict.fromkeys(metric_of(s, context.catalogue) for s in spans.of("metric")))
