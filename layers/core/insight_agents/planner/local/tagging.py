@@ -30,6 +30,7 @@ _WEIGHTY = frozenset(["not", "test", "high", "low", "change", "versus", "statist
 """A word with one of these senses is never filler, unless the vocabulary says that it may be."""
 _PASSED_OVER = ("filler", "unknown", "edit")
 _ASKING_FOR = ("which", "each", "every")
+_BUYERS = ("buyer", "customer", "purchas", "shopper", "client", "order")
 _EXCLUDING = ("excluding", "exclude", "excl", "except", "ignoring", "ignore", "omitting")
 _NEVER_DATES = frozenset(["high", "low", "metric", "change", "statistic", "share", "not"])
 _IN_NUMBERS = ("a", "am", "pm", "per", "half", "quarter", "quarters", "single", "minus", "to")
@@ -92,7 +93,7 @@ class Tagged:
                 for at in self._run_of_time(span):
                     chances[at] = {role: float(role == "period") for role in chances[at]}
             for at in range(span.start, min(span.end, len(chances))) if others else ():
-                total = sum(chances[at][role] for role in others)
+                total = sum(chances[at][role] for role in others) or 1
                 chances[at] = {r: p / total * (r in others) for r, p in chances[at].items()}
         return replace(self, chances=chances) if chances != self.chances else None
 
@@ -199,11 +200,8 @@ class Tagged:
 def tag(text: str, context: Context, encoder: Encoder) -> Tagged:
     words = [_respelled(word, context) for word in split(text)]
     for at, (count, word) in enumerate(pairwise(words), 1):
-        if (
-            count.text in ("one", "1")
-            and word.text == "time"
-            and not any(fit.whole for fit in context.find("one time"))
-        ):
+        is_once = count.text in ("one", "1") and (word.gap, word.text) == (" ", "time")
+        if is_once and not any(later.text.startswith(_BUYERS) for later in words[at + 1 : at + 2]):
             words[at] = replace(word, text="times")
     texts, names = [word.text for word in words], whole_names(words, context)
     names += [(at, at + 1) for at, text in enumerate(texts) if _is_misspelt_name(text, context)]

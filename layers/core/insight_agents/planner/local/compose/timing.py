@@ -144,6 +144,8 @@ def _several(periods: list[Period], dated: list[Span], is_compared: bool, draft:
     spans = draft.spans
     inner, *_, outer = sorted(periods, key=lambda period: period.days)
     if len(periods) == 2 and outer.start <= inner.start and inner.end <= outer.end:
+        if draft.base and not dated[1].led_by("and", "&", "of", "in") and not is_compared:
+            raise not_understood(*dated)
         if dated[1].led_by("and", "&") or is_compared:
             draft.apart = [inner, outer]
         draft.period = inner

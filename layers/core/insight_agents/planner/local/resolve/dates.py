@@ -27,6 +27,10 @@ _REWORDED = [
         (rf"\b({_MONTHS}|spring|summer|autumn|winter) months?$", r"\1"),
         (r"^(?:up to|until|through) (.+ this year)$", r"from the start of this year to \1"),
         (r"^the (?:before|passed|gone) (?=week|month|quarter|year)", "the previous "),
+        (
+            r"^(?:the |a )?(year before|last year)(?: ?,)? (?:the )?(same \w+)$",
+            r"\2 a year earlier",
+        ),
         (_THE_UNIT.pattern, r"this \1"),
     )
 ]
@@ -187,6 +191,8 @@ def _complete(span: Span, context: Context) -> None:
 
 
 def _continues(part: Span, spans: Spans) -> bool:
+    if part.lead == ("and",) and len(spans.of("period")) > 2 and spans.has("versus"):
+        return part.before.before.role != "period" or part.before.led_by("with", "to")
     if len(part.lead) > 2 or part.led_by("and", "or", "&"):
         return False
     if part.led_by(*_UNTIL):
