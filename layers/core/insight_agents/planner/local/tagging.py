@@ -93,8 +93,8 @@ class Tagged:
                 for at in self._run_of_time(span):
                     chances[at] = {role: float(role == "period") for role in chances[at]}
             for at in range(span.start, min(span.end, len(chances))) if others else ():
-                total = sum(chances[at][role] for role in others) or 1
-                chances[at] = {r: p / total * (r in others) for r, p in chances[at].items()}
+                total = sum(self.chances[at][role] for role in others) or 1
+                chances[at] = {r: p / total * (r in others) for r, p in self.chances[at].items()}
         return replace(self, chances=chances) if chances != self.chances else None
 
     def _run_of_time(self, span: Span) -> range:
@@ -128,7 +128,7 @@ class Tagged:
                     yield _Piece(at, at + 1, role, _UNLIKELY - 1, senses[role])
             # The word is meant to carry a meaning, but not one that the vocabulary has.
             lost = max(chance.values()) / (20 if senses else 1.5)
-            yield _Piece(at, at + 1, "unknown", math.log(lost))
+            yield _Piece(at, at + 1, "unknown", math.log(max(lost, _FLOOR)))
 
     def _barred(self, at: int, senses: Senses) -> tuple[str, ...]:
         """The ways in which this word may not be passed over."""

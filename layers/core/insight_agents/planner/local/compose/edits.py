@@ -178,7 +178,7 @@ def _replaced(new: Filter, filters: list[Filter], spans: Spans) -> list[Filter]:
     """The filters that a new one takes the place of, or is combined with."""
     same = [old for old in filters if about(old) == about(new)]
     if new.kind != "number" and new.exclude:
-        return [old for old in same if old.kind == new.kind == "members"][:1]
+        return [old for old in same if {old.kind, new.kind} == {"members"}][:1]
     narrows = spans.says("only", "just", "within") or spans.had("reference")
     narrows |= spans.had("member", "reference")
     return same or [old for old in filters if not narrows and _is_rival(old, new)]
