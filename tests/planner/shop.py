@@ -54,6 +54,7 @@ def catalogue_of(members, version="1"):
         dimensions=list(members),
         dates=["ship_date"],
         has_hours=True,
+        currencies=["USD"],
     )
     return Catalogue(
         shop="harbour",

@@ -54,6 +54,11 @@ def test_what_plans_cannot_say_gets_no_figures(text):
     assert not ask(text).plans
 
 
+def test_amounts_are_not_passed_off_as_another_currency():
+    assert ask("sales last month in euros").outcome == "no_data"
+    assert ask("sales last month in dollars").outcome == "planned"
+
+
 def test_a_date_that_reads_two_ways_is_not_guessed():
     with pytest.raises(InvalidInput, match="3 April or March 4"):
         ask("sales on 03/04/2025")

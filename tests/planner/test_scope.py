@@ -33,6 +33,11 @@ def test_a_judgement_keeps_the_scope_of_its_question(analysis, turns, plan):
     assert said(ask(*turns, brief=Brief(route="insight", analyses=[analysis]))) == plan
 
 
+def test_an_analysis_does_not_add_up_two_things_that_are_compared():
+    brief = Brief(route="insight", analyses=["performance"])
+    assert not ask("how did we do on Kitchen vs Lighting this year", brief=brief).plans
+
+
 def test_each_branch_plans_its_own_half_of_a_double_question():
     text = "show sales by month in 2024 and tell me why they fell"
     numbers = ask(text, brief=Brief(route="presenter", both=True))

@@ -171,7 +171,7 @@ class Names:
                 continue
             scorer = OSA.normalized_similarity
             if like := process.extractOne(
-                word, self._spellings(word), scorer=scorer, score_cutoff=0.65
+                word, self._spellings(word), scorer=scorer, score_cutoff=0.7
             ):
                 for row in self._rows_with([like[0]])[:500]:
                     scores[row] = scores.get(row, 0) + like[1] / len(words)

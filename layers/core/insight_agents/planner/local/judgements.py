@@ -9,7 +9,13 @@ from insight_agents.domain.plan import Plan
 from insight_agents.domain.question import Brief
 from insight_agents.planner.local.chat import starts_afresh
 from insight_agents.planner.local.compose.scope import scope
-from insight_agents.planner.local.context import OUT_OF_SCOPE, Context, Refusal, not_understood
+from insight_agents.planner.local.context import (
+    OUT_OF_SCOPE,
+    Context,
+    Refusal,
+    beyond,
+    not_understood,
+)
 from insight_agents.planner.local.figures import SURE, plan_figures, read
 from insight_agents.planner.local.resolve.dates import reads
 from insight_agents.planner.local.resolve.resolver import resolve
@@ -35,7 +41,11 @@ def plan_judgement(tagged: Tagged, brief: Brief) -> list[Plan]:
     )
     if is_ranked and not brief.both and _is_planned(tagged.as_figures()):
         raise Refusal("not_mine")  # no analysis can keep to "the top 20"
-    if not brief.both and _is_only_figures(spans, tagged, brief):
+    is_weighed = any(s.before.role == s.after.role == "member" for s in spans.of("versus"))
+    if is_weighed and not brief.both:  # an analysis would add the two up
+        is_planned = _is_planned(tagged.as_figures())
+        raise Refusal("not_mine") if is_planned else beyond("that analysis for two things at once")
+    if _is_only_figures(spans, tagged, brief):
         raise Refusal("not_mine")
     analyses = brief.analyses or ["performance"]
     if "benchmark" not in analyses and tagged.is_foreign():
@@ -58,7 +68,7 @@ def _is_only_figures(spans: Spans, tagged: Tagged, brief: Brief) -> bool:
     """Against a router that is sure, it takes a question that is planned to the last word."""
     if tagged.operations["figures"] <= SURE or spans.has("judgement"):
         return False
-    if brief.confidence < SURE:
+    if brief.confidence < SURE or brief.both:
         return True
     if spans.has("change") or spans.had("dimension", "time") or not spans.has("metric"):
         return False

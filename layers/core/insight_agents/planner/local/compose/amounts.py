@@ -3,9 +3,21 @@
 from insight_agents.domain.metrics import is_offered
 from insight_agents.domain.plan import MemberFilter
 from insight_agents.planner.local.compose.draft import Draft
-from insight_agents.planner.local.context import beyond
+from insight_agents.planner.local.context import Refusal, beyond
 from insight_agents.planner.local.spans import AND, RANKS, Span, use
 
+_CURRENCIES = {
+    "dollar": "USD CAD AUD NZD SGD HKD",
+    "euro": "EUR",
+    "€": "EUR",
+    "pound": "GBP",
+    "sterling": "GBP",
+    "£": "GBP",
+    "yen": "JPY",
+    "rupee": "INR",
+    "dirham": "AED",
+    "franc": "CHF",
+}
 _MINUS = ("net of", "less", "minus", "after", "net", "excluding", "taking out", "take out")
 
 
@@ -25,6 +37,13 @@ def read_amounts(draft: Draft) -> None:
 def _money(span: Span, draft: Draft) -> None:
     spans, code = draft.spans, span.text.upper()
     currencies = {code for source in draft.catalogue.sources for code in source.currencies}
+    named = set(_CURRENCIES.get(span.text.removesuffix("s"), span.text.upper()).split())
+    is_asked = span.lead[-1:] == ("in",) and spans.next_word(span) != "terms"
+    is_currency = span.text.removesuffix("s") in _CURRENCIES or len(code) == 3
+    if is_asked and is_currency and currencies and not named & currencies:
+        message = f"Your amounts are in {', '.join(sorted(currencies))}, and I don't convert them."
+        raise Refusal("no_data", message, [span])
+    code = min(named & currencies) if len(named & currencies) == 1 and is_asked else code
     if span.text in ("value", "amount", "total value") and span.after.led_by("of"):
         _value_of(span.after)
     elif span.text == "value" and not span.lead and span.before.entity == "order":

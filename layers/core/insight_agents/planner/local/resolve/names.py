@@ -264,7 +264,9 @@ def _currency(span: Span, context: Context) -> list[Filter]:
 
 
 def _missing(span: Span, labels: Sequence[str], context: Context) -> Refusal:
-    near = context.index.near(span.written, labels or None)
+    is_place = span.lead[-1:] in (("in",), ("at",))
+    places = [name for name in context.index.everyday if name not in (*GOODS[3:], *PEOPLE)]
+    near = context.index.near(span.written, labels or (places if is_place else None))
     names = list(dict.fromkeys(match.name for match in near))[:3]
     message = f"I can't find “{span.written[:80]}” in your data."
     if names:
