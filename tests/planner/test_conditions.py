@@ -62,7 +62,7 @@ PLANS = {
         "orders days_taken>7 days_taken=date>ship_date"
     ),
     "average number of customers per country": ("customers by country avg()"),
-    "highest profit on a single order line": ("max:profit"),
+    "highest profit on a single line": ("max:profit"),
     "median order value by country >> and the average?": ("sales by country,order avg(country)"),
     "profit on lines with discount over 20% >> and over 50%?": ("profit discount>0.5"),
     "customers with sales over 100 and under 500": (

@@ -78,6 +78,8 @@ def _statistic(word: Span, draft: Draft) -> Span | None:
     if not metric and after.entity == "order" and not after.lead and not after.is_plural:
         metric = after
         metric.becomes("metric", "order_value")
+    if after.text == "value" and metric and metric.start < word.start and not metric.entity:
+        raise not_understood(after)  # the value of what?
     if not metric and _restate(word, draft):
         return None
     unsaid = draft.fallback.removeprefix("avg:").removeprefix("median:")
@@ -142,7 +144,7 @@ def _subject(word: Span) -> Span | None:
         is_noun = (
             span.entity and not span.counted and (not span.is_plural or span.after.led_by("'"))
         )
-        return span.role == "metric" and not is_noun
+        return span.role == "metric" and not is_noun and span.lead[-1:] != ("per",)
 
     later, earlier = word.later(is_metric), word.earlier(is_metric)
     is_trailing = word.led_by("on") or bool(

@@ -101,7 +101,7 @@ def _worded(spans: Spans) -> Iterator[Test]:
             use(word)
         elif after.number and not after.used and not is_trailing:
             yield _limit(word, after, after.number)
-        elif after.is_a("statistic", "avg"):
+        elif after.is_a("statistic", "avg") and not is_trailing:
             yield _against_average(word, after)
         elif after.role == "metric" and after.text.startswith("average "):
             if word.follows("verb"):  # "spent more than the average order"

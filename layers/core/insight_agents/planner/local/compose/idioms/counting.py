@@ -101,9 +101,11 @@ def _one_order(verb: Span) -> None:
 
 
 def _invoiced(span: Span) -> None:
-    """A "total of invoices" is money."""
+    """A "total of invoices" is money, and so is "the value of orders with a loss"."""
     if span.text == "invoices" and span.lead[-2:] == ("total", "of"):
         span.meaning = "sales"
+    elif span.entity == "order" and span.before.role == "money" and span.later(is_condition):
+        span.becomes("dimension", "order")
 
 
 def _unmarked_count(noun: Span, spans: Spans) -> None:

@@ -11,7 +11,7 @@ _STRICT = {"at_least": "above", "at_most": "below"}
 
 def read_limits(spans: Spans) -> None:
     for span in spans:
-        _settle_test(span, spans)
+        _settle_test(span)
     for span in spans.each("test", *_STRICT):
         _next_test(span)
     for span in spans.each("metric", "loss"):
@@ -27,15 +27,19 @@ def read_limits(spans: Spans) -> None:
         _zero(span)
 
 
-def _settle_test(word: Span, spans: Spans) -> None:
+def _settle_test(word: Span) -> None:
     """Only periods are compared by "above", and "top" is a test only as a verb."""
     if word.role == "versus" and word.text in ("above", "below") and word.after.role != "period":
         word.becomes("test", word.text)
-    elif word.role == "test" and word.text == "top" and not spans.says("did", "do", "to", "that"):
+    elif word.role == "test" and word.text == "top" and not _is_verb(word):
         raise not_understood(word)
     elif word.text == "never" and word.after.is_a("verb", "again") and word.led_by("and"):
         is_once = word.earlier(lambda span: span.number and span.number.value == 1)
         drop(*[word.after, word] * bool(is_once))  # "once, and never came back"
+
+
+def _is_verb(word: Span) -> bool:
+    return word.led_by("we", "i", "to") or (word.follows("metric") and not word.before.entity)
 
 
 def _next_test(word: Span) -> None:

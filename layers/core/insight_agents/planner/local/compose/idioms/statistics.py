@@ -68,5 +68,7 @@ def _is_about_contents(order: Span) -> bool:
         drop(order.before)
         return True
     is_inside = order.led_by("in", "on", "does", "has", "contains") and not order.led_by(*AND)
-    is_asked = order.before.role in ("metric", "dimension")
-    return is_inside and is_asked and not order.before.led_by(*EACH, "which")
+    is_asked = order.before.role in ("metric", "dimension") or order.earlier(
+        lambda s: s.role == "metric"
+    )
+    return is_inside and bool(is_asked) and not order.before.led_by(*EACH, "which")
