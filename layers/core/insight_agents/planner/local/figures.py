@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 from insight_agents.domain.plan import Plan
 from insight_agents.domain.question import Brief, Turn
@@ -24,7 +25,9 @@ _BARE_EDITS = ("all", "overall", "total", "combined", "chart", "plot", "graph", 
 def plan_figures(tagged: Tagged, brief: Brief) -> list[Plan]:
     if tagged.is_foreign():
         raise Refusal("out_of_scope", OUT_OF_SCOPE)
-    if brief.confidence >= SURE and not brief.both:  # the router knows better than the tagger
+    # A router that is sure knows better than the tagger.
+    is_ours = brief.confidence >= SURE or ranks_some(tagged) or weighs_members(tagged.spans())
+    if is_ours and not brief.both:
         tagged = tagged.as_figures()
     try:
         return _attempt(tagged, brief)
@@ -33,6 +36,17 @@ def plan_figures(tagged: Tagged, brief: Brief) -> list[Plan]:
             with suppress(Refusal):
                 return _attempt(other, brief)
         raise
+
+
+def ranks_some(tagged: Tagged) -> bool:
+    """Whether it is about "the top 20", to which no analysis can keep."""
+    pairs = pairwise(word.text for word in tagged.words)
+    return any(word in ("top", "best", "biggest") and count.isdigit() for word, count in pairs)
+
+
+def weighs_members(spans: Spans) -> bool:
+    """Whether it sets two members against each other, which an analysis would add up."""
+    return any(span.before.role == span.after.role == "member" for span in spans.of("versus"))
 
 
 def without_strangers(tagged: Tagged) -> list[Plan]:

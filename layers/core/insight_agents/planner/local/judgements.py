@@ -16,7 +16,13 @@ from insight_agents.planner.local.context import (
     beyond,
     not_understood,
 )
-from insight_agents.planner.local.figures import SURE, plan_figures, read
+from insight_agents.planner.local.figures import (
+    SURE,
+    plan_figures,
+    ranks_some,
+    read,
+    weighs_members,
+)
 from insight_agents.planner.local.resolve.dates import reads
 from insight_agents.planner.local.resolve.resolver import resolve
 from insight_agents.planner.local.spans import Span, Spans, drop, use
@@ -36,15 +42,11 @@ _THE_SHOP = frozenset(["business", "shop", "store", "we", "i", "things"])
 def plan_judgement(tagged: Tagged, brief: Brief) -> list[Plan]:
     spans = read(tagged)
     context = replace(tagged.context, previous=None) if starts_afresh(spans) else tagged.context
-    is_ranked = any(
-        a.text in ("top", "best", "biggest") and b.text.isdigit() for a, b in pairwise(tagged.words)
-    )
-    if is_ranked and not brief.both and _is_planned(tagged.as_figures()):
-        raise Refusal("not_mine")  # no analysis can keep to "the top 20"
-    is_weighed = any(s.before.role == s.after.role == "member" for s in spans.of("versus"))
-    if is_weighed and not brief.both:  # an analysis would add the two up
-        is_planned = _is_planned(tagged.as_figures())
-        raise Refusal("not_mine") if is_planned else beyond("that analysis for two things at once")
+    if not brief.both and (ranks_some(tagged) or weighs_members(spans)):
+        if _is_planned(tagged):
+            raise Refusal("not_mine")
+        if weighs_members(spans):
+            raise beyond("that analysis for two things at once")
     if _is_only_figures(spans, tagged, brief):
         raise Refusal("not_mine")
     analyses = brief.analyses or ["performance"]
