@@ -10,7 +10,13 @@ from insight_agents.planner.local.compose.metrics import (
     line_column,
     metric_of,
 )
-from insight_agents.planner.local.compose.sorting import PLURAL, read_places, read_sorting, whole
+from insight_agents.planner.local.compose.sorting import (
+    PLURAL,
+    offset_of,
+    read_places,
+    read_sorting,
+    whole,
+)
 from insight_agents.planner.local.compose.superlatives import Superlative, superlatives
 from insight_agents.planner.local.context import beyond, not_understood
 from insight_agents.planner.local.resolve.labels import GOODS
@@ -271,10 +277,10 @@ def _limit(phrase: Superlative, ranked: Span | None, draft: Draft) -> None:
     ordinal = phrase.ordinal or spans.first("ordinal")
     is_place = ordinal and ordinal.text != "next" and int(ordinal.meaning) > 0
     use(number, ordinal if is_place else None)
-    if ordinal and ordinal.text == "first" and ordinal.before in phrase.modifiers:
+    if any("first" in (span.after.text, spans.next_word(span)) for span in phrase.modifiers):
         draft.limit = whole(number) if number else None  # "highest margin first"
     elif ordinal and is_place:
-        draft.limit, draft.offset = 1, int(ordinal.meaning) - 1
+        draft.limit, draft.offset = 1, offset_of(ordinal)
     elif number and number.number and number.number.percent and 0 < number.number.value <= 100:
         draft.limit_share = number.number.value / 100
     elif number:

@@ -51,6 +51,12 @@ def _refuse_one_place(draft: Draft) -> None:
             raise beyond("one member's place. Ask for the whole ranking")
 
 
+def offset_of(ordinal: Span) -> int:
+    """In "second after Spain", leaving Spain out has already passed one place."""
+    is_passed = any(span.is_a("not") and span.text == "after" for span in ordinal.row)
+    return max(abs(int(ordinal.meaning)) - 1 - is_passed, 0)
+
+
 def whole(span: Span) -> int:
     number = span.number
     if not number or number.value < 1 or number.value % 1 or number.money or number.percent:
@@ -83,7 +89,7 @@ def _position(ordinal: Span, metric: str, draft: Draft) -> None:
         draft.limit, draft.offset = 1, place - 1
     elif group and (place > 1 or ordinal.start > group.start):
         draft.order = Order(by=metric, descending=place > 0)
-        draft.limit, draft.offset = 1, abs(place) - 1
+        draft.limit, draft.offset = 1, offset_of(ordinal)
     else:
         return
     use(ordinal)

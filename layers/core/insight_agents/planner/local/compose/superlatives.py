@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from insight_agents.planner.local.compose.metrics import count_of
 from insight_agents.planner.local.context import not_understood
-from insight_agents.planner.local.spans import HABITS, RANKS, WHICH, Span, Spans
+from insight_agents.planner.local.spans import HABITS, RANKS, WHICH, Span, Spans, drop
 
 _INSIDE = (*HABITS, "performing", "single", "overall", "individual")
 _MODIFIERS = ("verb", "metric", "member", "change", "share", *RANKS)
@@ -43,6 +43,10 @@ def superlatives(spans: Spans) -> list[Superlative]:
 def settle_nouns(spans: Spans) -> None:
     """Says which of "most products" and "top customers" is a measure and which a group."""
     _items(spans)
+    for span in spans.of("dimension"):  # "the customer who spent most"
+        if span.text == "who" and span.follows("dimension") and span.after.role == "verb":
+            span.after.lead = ("who", *span.after.lead)
+            drop(span)
     for span in spans.of("metric", "customers"):  # "bought most by customers in Spain"
         is_agent = span.lead == ("by",) and span.after.role == "member" and not span.counted
         if is_agent and span.earlier(lambda other: other.text in _PASSIVES):
