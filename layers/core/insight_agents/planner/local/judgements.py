@@ -47,6 +47,8 @@ def plan_judgement(tagged: Tagged, brief: Brief) -> list[Plan]:
             raise Refusal("not_mine")
         if weighs_members(spans):
             raise beyond("that analysis for two things at once")
+        if set(brief.analyses[:1]) <= set(_OF_ONE_METRIC) and spans.has("dimension", "change"):
+            raise beyond("that analysis for only the top of a list")
     if _is_only_figures(spans, tagged, brief):
         raise Refusal("not_mine")
     analyses = brief.analyses or ["performance"]
