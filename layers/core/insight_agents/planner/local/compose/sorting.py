@@ -71,7 +71,7 @@ def _position(ordinal: Span, metric: str, draft: Draft) -> None:
     is_end = abs(place) == 1 and group and group.before in (ordinal, number)  # "last five orders"
     size = whole(number) if number and is_end else 1
     if group and group.text in ("when", "date") and abs(place) == 1:  # the first or last sale
-        draft.groups[:] = ["day"]
+        draft.groups[:] = [draft.grain or "day"]
         draft.having.append(Condition(metric=metric, op=">", value=0))
         draft.order, draft.limit = Order(by=TIME, descending=place < 0), 1
     elif group and group.meaning == "order" and is_end:
