@@ -38,6 +38,12 @@ def test_an_analysis_does_not_add_up_two_things_that_are_compared():
     assert not ask("how did we do on Kitchen vs Lighting this year", brief=brief).plans
 
 
+def test_the_top_things_to_do_are_advice_and_no_ranking():
+    brief = Brief(route="insight", analyses=["recommendations"])
+    planning = ask("what are the top 3 things I should focus on?", brief=brief)
+    assert [plan.analysis for plan in planning.plans] == ["recommendations"]
+
+
 def test_each_branch_plans_its_own_half_of_a_double_question():
     text = "show sales by month in 2024 and tell me why they fell"
     numbers = ask(text, brief=Brief(route="presenter", both=True))

@@ -19,6 +19,7 @@ from insight_agents.planner.local.tagging import Tagged
 
 SURE = 0.9
 _ASKING = ("metric", "verb", "dimension", "count", "money", "versus", "change", "share", "running")
+_ADVICE = frozenset(["should", "focus", "fix", "improve", "things"])
 _BARE_EDITS = ("all", "overall", "total", "combined", "chart", "plot", "graph", "list", "which")
 
 
@@ -40,8 +41,10 @@ def plan_figures(tagged: Tagged, brief: Brief) -> list[Plan]:
 
 def ranks_some(tagged: Tagged) -> bool:
     """Whether it is about "the top 20", to which no analysis can keep."""
-    pairs = pairwise(word.text for word in tagged.words)
-    return any(word in ("top", "best", "biggest") and count.isdigit() for word, count in pairs)
+    texts = [word.text for word in tagged.words]
+    is_advice = not _ADVICE.isdisjoint(texts)  # "the top 3 things that I should do"
+    counts = (count for word, count in pairwise(texts) if word in ("top", "best", "biggest"))
+    return not is_advice and any(count.isdigit() for count in counts)
 
 
 def weighs_members(spans: Spans) -> bool:

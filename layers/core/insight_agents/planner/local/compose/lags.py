@@ -67,7 +67,7 @@ def read_lag(draft: Draft) -> None:
 def _check_not_dated_by(stages: list[Span], dates: list[str], spans: Spans) -> None:
     """Periods go by the order's date, and days are whole."""
     for stage in stages:
-        later = spans.find(lambda span, at=stage.start: span.start >= at and span.role != "verb")
+        later = next((s for s in spans if s.start >= stage.start and s.role != "verb"), None)
         is_passive = stage.text in ("shipped", "delivered", "paid", "dispatched")
         is_dated = later and later.period and not later.led_by("for", "from", ",")
         if is_passive and is_dated and _columns(stage, dates):

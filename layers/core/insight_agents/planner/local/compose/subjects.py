@@ -175,7 +175,9 @@ def is_in_passing(owner: Span) -> bool:
     is_had = owner.entity == "order" and first.led_by("with", "had", "have", "placed", "an", "a")
     if owner not in owner.row or (is_had and owner.earlier(lambda span: span.entity)):
         return True  # "customers who placed an order over 100"
-    is_asked = owner.earlier(lambda span: span.role in ("metric", "dimension", "verb", "money"))
+    is_asked: object = owner.earlier(
+        lambda span: span.role in ("metric", "dimension", "verb", "money")
+    )
     is_asked = is_asked or (
         owner.led_by("for", "on", "among")
         and not owner.later(lambda span: span.led_by("which") or span.text == "who")

@@ -170,7 +170,7 @@ def _counted_when_tested(word: Span) -> None:
     is_share = (
         word.role == "share" and word.after.lead[:1] == ("of",) and not word.follows("metric")
     )
-    is_most = word.role in RANKS and word.text in AMOUNTS and word.earlier(lambda s: s.entity)
+    is_most = word.role in RANKS and word.text in AMOUNTS and bool(word.earlier(lambda s: s.entity))
     is_tested = noun.entity and noun.is_plural and word.later(is_condition)
     is_most = is_most and (noun.after.led_by("with", "that", "who") or noun is not word.after)
     if is_tested and (is_share or is_most):
