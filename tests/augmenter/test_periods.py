@@ -26,6 +26,7 @@ year to date | 2024-01-01 to 2024-09-24
 so far this year | 2024-01-01 to 2024-09-24
 2024 so far | 2024-01-01 to 2024-09-24
 YTD last year | 2023-01-01 to 2023-09-24
+the 7 last days | 2024-09-17 to 2024-09-23
 over the past 7 days | 2024-09-17 to 2024-09-23
 last thirty days | 2024-08-25 to 2024-09-23
 the quarter ended 30 June 2024 | 2024-04-01 to 2024-06-30

@@ -102,6 +102,8 @@ _AFTER_WORDS = [
     (r"\b1 ([23])(?= (?:day|week|month|quarter|year))", r"\1"),
     (r"\b([1-4])th quarter\b|\bquarter ([1-4])\b", r"q\1\2"),
     (r"\bprevious to\b", "before"),
+    (r"^(\d{1,3}) (last|previous|next) (?=(?:day|week|month|quarter|year)$)", r"\2 \1 "),
+    (r"^(week|month|quarter|year) (?:passed|gone)$", r"last \1"),
     (r"\blast last\b|\bthis last\b", "last"),
     (r"(?<!last )(?<!th )(?<!this )\b(?:year (?=20\d\d$)|month (?=[a-z]{3}\b(?<!ago)))", ""),
 ]

@@ -166,7 +166,7 @@ class Tabulation:
         formula = self.scene.formulas[ref]
         label, kind, noun = self._label(ref), formula.kind, fmt.lower(self._label(ref))
         if aspect in _SUMMARIES:
-            label = f"{_SUMMARIES[aspect]} {noun} per {self._summarised()}"
+            label = f"{_SUMMARIES[aspect]} {noun.removeprefix('average ')} per {self._summarised()}"
             if (ref, self._summarised()) == ("sales", "order"):
                 label = f"{_SUMMARIES[aspect]} order value"
             return self._typed(ref, label, "ratio" if kind == "count" else kind)

@@ -47,6 +47,7 @@ def _readings(spans: list[Span]) -> list[list[Span]]:
                 and spans[at - 1] is runs[-1][-1]
                 and span.lead
                 and span.led_only_by(*AND, "/", "the", "my", "our")
+                and not _explains(span, spans[at - 1])
             )
             runs = [*runs, [span]] if is_listed else runs if len(runs) > 1 else [[span]]
     if len(runs) == 1 and runs[0][0].lead[-2:] in (("total", "and"), ("sum", "and")):
@@ -61,6 +62,12 @@ def _readings(spans: list[Span]) -> list[list[Span]]:
         parts = [own if span is first else [] if span in listed else [span] for span in spans]
         readings.append([replace(span) for part in parts for span in part])
     return readings
+
+
+def _explains(statistic: Span, rank: Span) -> bool:
+    """In "which carrier is slowest, average days", the average is what the ranking goes by."""
+    is_predicate = rank.role in RANKS and rank.before.role == "dimension"
+    return is_predicate and statistic.role == "statistic" and statistic.lead == (",",)
 
 
 def _has(spans: Sequence[Span], *roles: str) -> bool:

@@ -13,6 +13,7 @@ def read_statistics(spans: Spans) -> None:
     for span in spans:
         _most_in_one(span)
         _beside_average(span, spans)
+        _course_as_change(span, spans)
     for span in spans.each("metric", "order_value", "aov"):
         _order_in_units(span, spans)
 
@@ -72,3 +73,11 @@ def _is_about_contents(order: Span) -> bool:
         lambda s: s.role == "metric"
     )
     return is_inside and bool(is_asked) and not order.before.led_by(*EACH, "which")
+
+
+def _course_as_change(word: Span, spans: Spans) -> None:
+    """ "The trend in %" and "the evolution, 2024 versus 2023" are changes and not series."""
+    if word.is_a("dimension", "time") and word.text in ("evolution", "trend"):
+        is_percent = any(s.led_by("in") and s.text.startswith(("%", "percent")) for s in spans)
+        if is_percent or (word.text == "evolution" and spans.has("versus")):
+            word.becomes("change", "change")
