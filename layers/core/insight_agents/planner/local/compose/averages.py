@@ -74,6 +74,8 @@ def _extreme_line(word: Span, draft: Draft) -> None:
 def _statistic(word: Span, draft: Draft) -> Span | None:
     """Applies the word to its metrics, and gives what they are averaged over."""
     spans, after = draft.spans, word.after
+    if after.role in RANKS and not after.lead and not word.led_by("on"):  # "average highest order"
+        raise beyond("an average of highest or lowest figures")
     metric = _subject(word)
     if not metric and after.entity == "order" and not after.lead and not after.is_plural:
         metric = after

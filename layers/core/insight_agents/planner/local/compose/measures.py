@@ -116,6 +116,8 @@ def _verbs(draft: Draft) -> None:
         implied = _VERBS.get(verb.meaning) if verb.role == "verb" and not verb.used else None
         if spans.has("money") or spans.says("much"):
             implied = {"refunded_units": "refunds", "units": "sales"}.get(implied or "", implied)
+        if verb.text.startswith("spen") and spans.first("dimension", "campaign"):
+            implied = "ad_spend"
         if implied and draft.implied in (None, "sales"):
             draft.implied = implied
     if spans.has("money") and not draft.implied and not spans.has("change"):

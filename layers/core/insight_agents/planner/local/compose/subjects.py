@@ -85,8 +85,6 @@ def _implied_by_question(test: Test, is_money: bool, draft: Draft) -> str:
         if test.bounds[0][0][0] == ">" and len(test.bounds) == 1 and not first.before.lead:
             raise Refusal("clarify", "Do you mean their price or their sales? Name one.")
         return "price"
-    if first.before.text.startswith("spen") and draft.spans.first("dimension", "campaign"):
-        draft.implied = "ad_spend"
     if first.led_by("cost", "costs"):
         return "price"
     if draft.implied in ("refunded_units", "refunds") and (is_money or test.is_percent):

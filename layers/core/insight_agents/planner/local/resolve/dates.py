@@ -140,7 +140,7 @@ def _mend(spans: Spans, context: Context) -> None:
     drop(*(s for s in spans.of("period") if all(word.text in _SMALL for word in s.words)))
     for span in spans.of("period"):  # "highest margin first" is an order, not a day
         if span.text == "first" and span.earlier(lambda other: other.role in RANKS):
-            drop(span)
+            span.becomes("ordinal", "1")
     for span in spans.of("period"):  # "our best week, and the sessions that week"
         is_pointer = span.words[0].text == "that"
         if is_pointer and spans.has(*RANKS) and spans.first("dimension", span.words[-1].text):
