@@ -139,7 +139,8 @@ def _price_since(story: Story, change: Change, study: Study, culprit: Culprit) -
     if not (one_product(study) and units and usual and culprit.start):
         return None
     since = Period(start=culprit.start, end=culprit.end or story.period.end)
-    price = study.totals(["asp"], since).get("asp")
+    # With units beside it, a price is simply missing when nothing sold.
+    price = study.totals(["units", "asp"], since).get("asp")
     if not price or abs(price / usual - 1) < 0.1 or (price - usual) * (units[0] - units[1]) >= 0:
         return None
     asp, member = study.metric("asp"), culprit.member
