@@ -25,8 +25,9 @@ from cdk.needs import FUNCTIONS
 from cdk.stages import Stage
 from insight_agents.api.job_store import JobRecord, Jobs
 from insight_agents.conversations.ids import new_id
-from insight_agents.demo.shop import DEMO, ensure_demo
+from insight_agents.demo.shop import ensure_demo
 from insight_agents.loading.options import LoadOptions
+from insight_agents.shops.names import DEMO
 from insight_agents.uploads.store import File, Uploads
 from insight_statemachine import machines
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from insight_agents.augmenter.periods import resolve
-from insight_agents.demo.shop import DEMO, ensure_demo
+from insight_agents.demo.shop import ensure_demo
 from insight_agents.domain.plan import MemberFilter, Plan
 from insight_agents.domain.question import Brief, Question, Turn
 from insight_agents.generator import writer
@@ -28,6 +28,7 @@ from insight_agents.loop.state import LoopState
 from insight_agents.planner.llm.planner import plan_with_llm
 from insight_agents.ports.llm import Prompt, Reply, ToolCall
 from insight_agents.settings import Settings
+from insight_agents.shops.names import DEMO
 from insight_agents.shops.warehouse import open_warehouse
 from insight_agents.wiring import Deps
 

@@ -7,8 +7,9 @@ from threading import Thread
 from typing import Any
 
 from insight_agents import wiring
-from insight_agents.demo.shop import DEMO, ensure_demo
+from insight_agents.demo.shop import ensure_demo
 from insight_agents.errors import InvalidInput, NotFound, Unavailable
+from insight_agents.shops.names import DEMO
 from insight_agents.wiring import Deps
 from insight_agents.workflow.service import Service, WorkflowFailed
 from insight_agents.workflow.state import Json

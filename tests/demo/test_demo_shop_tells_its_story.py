@@ -1,7 +1,7 @@
 from datetime import date, timedelta
 
 from insight_agents.conversations.store import Conversations
-from insight_agents.demo.shop import DEMO
+from insight_agents.shops.names import DEMO
 from insight_local.app import choose_shop, local_service
 
 TODAY = date(2026, 6, 15)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from insight_agents.domain.answer import Answer
 
 F = TypeVar("F", bound=Callable[..., Any])
-CLEAR_LINE = "\r\x1b[K"
+_CLEAR_LINE = "\r\x1b[K"
 
 
 def _day(ctx: click.Context, param: click.Parameter, value: datetime | None) -> date | None:
@@ -36,14 +36,19 @@ def options(command: F) -> F:
     return command
 
 
+def show_status(message: str) -> None:
+    """Replaces the terminal's status line. An empty message clears it."""
+    if sys.stderr.isatty():
+        click.secho(_CLEAR_LINE + message, dim=True, nl=False, err=True)
+
+
 def show_progress(event: "Event") -> None:
-    if event.kind == "status" and sys.stderr.isatty():
-        click.secho(CLEAR_LINE + event.message, dim=True, nl=False, err=True)
+    if event.kind == "status":
+        show_status(event.message)
 
 
 def show(answer: "Answer", *, as_json: bool, explain: bool) -> None:
-    if sys.stderr.isatty():
-        click.echo(CLEAR_LINE, nl=False, err=True)
+    show_status("")
     if as_json:
         click.echo(answer.model_dump_json().encode())
     else:

@@ -1,21 +1,19 @@
 """`insight load`, and the options for reading files that `insight ask --data` shares."""
 
-import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from insight_agents.errors import InvalidInput
 from insight_local.app import own_shop
+from insight_local.cli.asking import F, show_status
 
 if TYPE_CHECKING:
     from insight_agents.loading.report import LoadReport
     from insight_agents.wiring import Deps
 
-F = TypeVar("F", bound=Callable[..., Any])
-_CLEAR_LINE = "\r\x1b[K"
 _OPTIONS = {
     "currency": click.option("--currency", metavar="CODE", help="For amounts that name none."),
     "timezone": click.option("--timezone", metavar="ZONE", help="The shop's, for UTC stamps."),
@@ -74,14 +72,14 @@ def load_into(
     given = {name: value for name, value in reading.items() if value}
     given["columns"] = dict(map(_correction, given.get("columns", ())))
     try:
-        return load_files(deps.shops, shop, paths, LoadOptions(**given), _show_progress)
+        return load_files(deps.shops, shop, paths, LoadOptions(**given), show_status)
     except ValidationError as error:
         raise InvalidInput(first_fault(error)) from error
     except Unclear as error:
         remedy = _REMEDIES.get(error.option, f"Add --{error.option}.")
         raise InvalidInput(f"{error}\n{remedy}") from error
     finally:
-        _show_progress("")
+        show_status("")
 
 
 def _correction(words: str) -> tuple[str, str]:
@@ -93,11 +91,6 @@ def _correction(words: str) -> tuple[str, str]:
     if role.lower() not in ROLES and header in ROLES:
         header, role = role, header
     return header, role.lower()
-
-
-def _show_progress(message: str) -> None:
-    if sys.stderr.isatty():
-        click.secho(_CLEAR_LINE + message, dim=True, nl=False, err=True)
 
 
 @click.command()

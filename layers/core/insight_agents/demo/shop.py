@@ -4,9 +4,8 @@ from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from insight_agents.shops.names import DEMO
 from insight_agents.wiring import Deps
-
-DEMO = "demo"
 
 
 def ensure_demo(deps: Deps, today: date) -> None:

@@ -40,6 +40,9 @@ MEASURES = {
 }
 """The additive quantities from which metrics are made. Money is DECIMAL(18, 6)."""
 
+MARKETPLACES = ("amazon", "shopify", "etsy", "ebay", "woocommerce")
+"""The platforms whose own exports are recognised."""
+
 Span = tuple[date, date]
 
 

@@ -10,7 +10,7 @@ from datetime import date
 from functools import cached_property
 
 from insight_agents.augmenter.calendar import start_of
-from insight_agents.domain.catalogue import Source, Span
+from insight_agents.domain.catalogue import MARKETPLACES, Source, Span
 from insight_agents.domain.plan import Grain
 from insight_agents.executor import fields, spans
 from insight_agents.executor.fields import CALENDAR_FIELDS, CURRENCY
@@ -24,7 +24,6 @@ Cover = dict[Lane, Days]
 COARSE = "coarse"
 """Stands for the lacking column when the trouble is that a row spans too many days."""
 
-_MARKETPLACES = ("amazon", "shopify", "etsy", "ebay", "woocommerce")
 ON_ROWS_OF_THEIR_OWN = ("refunds", "refunded_units", "discounts", "fees", "ad_spend")
 """A file may give these for a whole order or account, with no product or price beside them."""
 _CALENDAR_GRAINS: dict[str, Grain] = {"month_of_year": "month", "quarter_of_year": "quarter"}
@@ -85,7 +84,7 @@ class Chooser:
         """Platforms that are only a sheet of ads, traffic or stock, and go with all sales."""
         selling = {s.platform for s in self.sources if "sales" in s.measures}
         others = {s.platform for s in self.sources} - selling
-        return {name for name in others if not name.lower().startswith(_MARKETPLACES)}
+        return {name for name in others if not name.lower().startswith(MARKETPLACES)}
 
     def everywhere(self, days: Days) -> Cover:
         """These days in every lane that the filters leave."""

@@ -23,13 +23,12 @@ from insight_agents.loading.report import FileReport, LoadReport
 from insight_agents.loading.stage import Staged, stage
 from insight_agents.loading.tables import plain, tables_in
 from insight_agents.shops.manifest import History, Load
-from insight_agents.shops.names import check_name
+from insight_agents.shops.names import DEMO, check_name
 from insight_agents.shops.store import ShopStore
 from insight_agents.shops.views import COSTS
 from insight_agents.shops.warehouse import connect
 
 Progress = Callable[[str], None]
-_DEMO = "demo"
 _MEMORY = "1GB"
 _ENDED_KEPT = 500
 
@@ -54,7 +53,7 @@ def load_files(
     Where two loads disagree, the one with the later `given_at` is right.
     """
     options = options or LoadOptions()
-    if check_name(shop) == _DEMO and not options.demo:
+    if check_name(shop) == DEMO and not options.demo:
         raise InvalidInput("The demo shop takes no files. Load them into a shop of your own.")
     while True:
         load = Load(id=load_id or secrets.token_hex(4), at=given_at or datetime.now(UTC))

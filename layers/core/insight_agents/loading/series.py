@@ -5,6 +5,7 @@ from itertools import count
 
 from duckdb import DuckDBPyConnection
 
+from insight_agents.domain.catalogue import MARKETPLACES
 from insight_agents.errors import InvalidInput
 from insight_agents.executor import spans
 from insight_agents.loading.overlap import share_scope
@@ -15,7 +16,6 @@ from insight_agents.shops.views import COSTS
 
 Rows = Callable[[Piece], str]
 """SQL for the rows of a piece."""
-_MARKETPLACES = ("amazon", "shopify", "etsy", "ebay", "woocommerce")
 _COMPARED = 5
 
 
@@ -63,7 +63,7 @@ def _platform_of(piece: Piece, channel: str) -> str:
         return piece.platform
     if piece.platform in (OWN, SHEETS):
         named = channel.partition(".")[0]
-        return named if named in _MARKETPLACES else f"{OWN}:{channel}"
+        return named if named in MARKETPLACES else f"{OWN}:{channel}"
     return f"{piece.platform}:{channel}"
 
 

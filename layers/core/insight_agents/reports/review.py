@@ -1,7 +1,7 @@
 """What a review covers: its period, and a typed plan for each section that the data allows."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from insight_agents.augmenter import calendar
 from insight_agents.domain.catalogue import Catalogue
@@ -10,8 +10,6 @@ from insight_agents.domain.plan import Grain, Period, Plan
 from insight_agents.errors import InvalidInput
 from insight_agents.generator import format as fmt
 from insight_agents.reports.tiles import WANTED
-
-_DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -35,17 +33,17 @@ def plan_review(catalogue: Catalogue, today: date) -> Review:
     span = catalogue.span()
     if span is None or span[0] >= today:
         raise InvalidInput(f"There are no sales before {fmt.day(today)} to report on.")
-    first, last = span[0], min(span[1], today - _DAY)
+    first, last = span[0], min(span[1], today - calendar.DAY)
     grains = {source.grain for source in catalogue.sources if "sales" in source.measures}
     grain: Grain = "week" if grains & {"day", "week"} else "month"
     week_start = catalogue.settings.week_start if "day" in grains else first.weekday()
 
     def latest_whole(until: date) -> Period:
-        end = calendar.start_of(until + _DAY, grain, week_start) - _DAY
+        end = calendar.start_of(until + calendar.DAY, grain, week_start) - calendar.DAY
         return calendar.whole(end, grain, week_start)
 
     period, title = latest_whole(last), f"{grain.capitalize()}ly review"
-    behind = period.end < latest_whole(today - _DAY).end
+    behind = period.end < latest_whole(today - calendar.DAY).end
     notices = []
     if period.start < first or grains == {"range"}:
         period, title = Period(start=first, end=last), "Review"

@@ -4,6 +4,7 @@ import re
 
 from insight_agents.errors import InvalidInput
 
+DEMO = "demo"
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,62}")
 
 

@@ -35,7 +35,8 @@ def _plan(step: Step, work: Work, catalogue: Catalogue) -> Planning:
         mine = [p for p in typed if (p.analysis is None) == (work.brief.route == "presenter")]
         return Planning(outcome="planned", plans=mine)
     always, outage = step.deps.settings.planner == "llm", None
-    if always and work.brief.confidence < 0.5:  # the other branch's LLM plans the whole question
+    is_unlikely = work.brief.confidence < 0.5
+    if always and is_unlikely:  # the other branch's LLM plans the whole question
         return Planning(outcome="not_mine")
     if always:
         planning, outage = _ask_llm(step, work, catalogue)
@@ -47,7 +48,7 @@ def _plan(step: Step, work: Work, catalogue: Catalogue) -> Planning:
     except InvalidInput as error:
         return Planning(outcome="clarify", message=str(error))
     # A branch that the router thinks the less likely is not worth a second try.
-    if local.outcome not in UNPLANNED or work.brief.confidence < 0.5:
+    if local.outcome not in UNPLANNED or is_unlikely:
         return local
     if not work.brief.both and (remembered := recall(step.question, catalogue, step.deps)):
         work.planner = "example"
